@@ -1,0 +1,102 @@
+// Activations shape a model's output. They play no part in training, except to name the targets.
+#pragma once
+
+#include <Eigen/Core>
+#include <optional>
+
+#include "../kernels/largest.hpp"
+#include "scalar.hpp"
+
+namespace perceptron {
+
+/// What an m-class activation is given: one finite score per class, in a scratch copy that it may overwrite.
+template <class Score, int Classes = Eigen::Dynamic>
+using Scores = Eigen::Map<Eigen::Matrix<Score, Classes, 1>>;
+
+/// Turns one score and the threshold into an output, and names the two targets.
+template <class A, class Scalar>
+concept SingleActivation = std::default_initializable<A> &&
+    requires(const A activation, ScoreOf<Scalar> score) {
+    requires A::on != A::off;
+    { activation(score, score) } -> std::semiregular;
+};
+
+/// Turns the scores and the threshold into an output: any value, or an Eigen vector.
+template <class A, class Scalar>
+concept MulticlassActivation = std::default_initializable<A> && !requires {
+    A::on;
+}
+&&std::invocable<const A, Scores<ScoreOf<Scalar>>, ScoreOf<Scalar>>;
+
+/// +1 above the threshold, -1 below its negative, and 0 (undecided) between.
+struct Bipolar {
+    static constexpr int on = +1;
+    static constexpr int off = -1;
+
+    template <Number Score>
+    constexpr int operator()(Score score, Score threshold) const {
+        return int{score > threshold} - int{score < -threshold};
+    }
+};
+
+/// +1 above the threshold, otherwise -1.
+struct Sign {
+    static constexpr int on = +1;
+    static constexpr int off = -1;
+
+    template <Number Score>
+    constexpr int operator()(Score score, Score threshold) const {
+        return score > threshold ? on : off;
+    }
+};
+
+/// 1 above the threshold, otherwise 0.
+struct Step {
+    static constexpr int on = 1;
+    static constexpr int off = 0;
+
+    template <Number Score>
+    constexpr int operator()(Score score, Score threshold) const {
+        return score > threshold ? on : off;
+    }
+};
+
+/// The label with the largest score; the lowest such label in a tie.
+struct Argmax {
+    template <class Vector, Number Score>
+    int operator()(const Vector& scores, Score /*threshold*/) const {
+        return static_cast<int>(kernels::largest(scores.data(), scores.size()));
+    }
+};
+
+/// 1 in the winner's place and 0 elsewhere.
+struct OneHot {
+    template <class Vector, Number Score>
+    auto operator()(const Vector& scores, Score threshold) const {
+        return Eigen::Matrix<int, Vector::SizeAtCompileTime, 1>::Unit(scores.size(),
+                                                                      Argmax{}(scores, threshold));
+    }
+};
+
+/// The winner if it leads every other class by more than the threshold, otherwise nothing.
+struct ArgmaxOrReject {
+    template <class Vector, Number Score>
+    std::optional<int> operator()(const Vector& scores, Score threshold) const {
+        const int winner = Argmax{}(scores, threshold);
+        const Score second = scores[kernels::largest(scores.data(), scores.size(), winner)];
+        const bool reachable = second <= std::numeric_limits<Score>::max() - threshold;
+        return reachable && scores[winner] > second + threshold ? std::optional(winner) : std::nullopt;
+    }
+};
+
+/// The probabilities exp(z_k) / Σ exp(z).
+struct Softmax {
+    template <class Vector, std::floating_point Score>
+    Vector operator()(Vector scores, Score threshold) const {
+        scores = (scores.array() - Score{scores[Argmax{}(scores, threshold)]}).exp();
+        scores /= scores.sum();
+        return scores;
+    }
+};
+
+}  // namespace perceptron

@@ -1,0 +1,246 @@
+// Presents any batch as one of two plain types, so that what follows is compiled once per scalar.
+#pragma once
+
+#include <functional>
+
+#include "../kernels/columns.hpp"
+#include "../kernels/sparse.hpp"
+#include "inputs.hpp"
+#include "sample.hpp"
+#include "weights.hpp"
+
+namespace perceptron::detail {
+
+/// Some of a batch's samples, in the order to take them: those in `indices`, or without it a plain run.
+struct Order {
+    Index count = 0;
+    const int* indices = nullptr;
+    Index first = 0;
+
+    static Order of(const std::vector<int>& list) { return {size_of(list), list.data()}; }
+    Index operator[](Index i) const { return indices != nullptr ? indices[first + i] : first + i; }
+    Order part(Index begin, Index length) const {
+        return {std::min(length, count - begin), indices, first + begin};
+    }
+};
+
+template <Number T>
+struct DenseBatch {
+    using Scalar = T;
+    const char* call;  ///< the public function, for messages
+    Index samples;
+    Index inputs;
+    /// Writes the samples as rows, `stride` apart.
+    std::function<void(Order order, T* to, Index stride)> copy{};
+    bool by_columns = false;    ///< copying is quick only for consecutive samples
+    const T* values = nullptr;  ///< the user's memory if it holds T: rows, or columns, `stride` apart
+    Index stride = 0;
+
+    bool has_rows() const { return values != nullptr && !by_columns; }
+};
+
+template <Number T>
+struct SparseBatch {
+    using Scalar = T;
+    const char* call;
+    Index samples;
+    Index inputs;
+    const T* values;
+    const int* indices;
+    const int* starts;
+    const int* counts = nullptr;  ///< null when each row ends where the next starts
+
+    kernels::SparseRow<T> row(Index i) const {
+        return {values + starts[i], indices + starts[i],
+                counts != nullptr ? counts[i] : starts[i + 1] - starts[i]};
+    }
+};
+
+template <Number T>
+[[noreturn]] void fail_at_row(const char* call, Index row, const T* values, Index count) {
+    fail(call, ": row ", row, fault_of(values, count));
+}
+
+/// A batch whose row i starts at `start(i)` and has its values `step` apart.
+template <Number T, class Start>
+DenseBatch<T> batch_of_rows(const char* call, Index samples, Index inputs, Index step, Start start) {
+    return {call, samples, inputs, [=](Order order, T* to, Index stride) {
+                for (Index i = 0; i < order.count; ++i) {
+                    if (order.indices != nullptr && i + 4 < order.count)
+                        kernels::prefetch(start(order[i + 4]), inputs);
+                    if (!convert(start(order[i]), step, inputs, to + i * stride))
+                        fail(call, ": row ", order[i], not_whole);
+                }
+            }};
+}
+
+/// Consecutive samples from contiguous columns. Returns false if a value does not convert.
+template <Number T, class From>
+bool copy_columns(const From* from, Index from_stride, Index samples, Index inputs, T* to, Index to_stride) {
+    if constexpr (std::same_as<From, T>) {
+        kernels::transpose(from, from_stride, inputs, samples, to, to_stride);
+    } else {
+        constexpr Index group = 16;
+        Buffer<T> converted(extent(group * samples));
+        for (Index first = 0; first < inputs; first += group) {
+            const Index count = std::min(group, inputs - first);
+            for (Index j = 0; j < count; ++j) {
+                if (!convert(from + (first + j) * from_stride, 1, samples, converted.data() + j * samples))
+                    return false;
+            }
+            kernels::transpose(converted.data(), samples, count, samples, to + first, to_stride);
+        }
+    }
+    return true;
+}
+
+/// A batch whose values are `values[sample * down + input * across]`.
+template <Number T, class From>
+DenseBatch<T> batch_of_grid(const char* call, const From* values, Index samples, Index inputs, Index down,
+                            Index across) {
+    if (inputs == 1) across = 1;
+    DenseBatch<T> batch =
+        batch_of_rows<T>(call, samples, inputs, across, [=](Index i) { return values + i * down; });
+    batch.by_columns = across != 1 && down == 1;
+    if (batch.by_columns) {
+        batch.copy = [=, row_by_row = batch.copy](Order order, T* to, Index stride) {
+            if (order.indices != nullptr ||
+                !copy_columns(values + order.first, across, order.count, inputs, to, stride)) {
+                row_by_row(order, to, stride);
+            }
+        };
+    }
+    if constexpr (std::same_as<From, T>) {
+        if (across == 1 || down == 1) batch.values = values;
+        batch.stride = batch.by_columns ? across : down;
+    }
+    return batch;
+}
+
+template <Number T, EigenSparse X, class Use>
+decltype(auto) with_sparse_batch(const char* call, const X& x, Use use) {
+    using From = typename X::Scalar;
+    if constexpr (std::derived_from<X, Eigen::SparseCompressedBase<X>> && X::IsRowMajor != 0 &&
+                  std::same_as<typename X::StorageIndex, int> && std::same_as<From, T>) {
+        return use(SparseBatch<T>{call, x.rows(), x.cols(), x.valuePtr(), x.innerIndexPtr(),
+                                  x.outerIndexPtr(), x.innerNonZeroPtr()});
+    } else {
+        Eigen::SparseMatrix<From, Eigen::RowMajor, int> by_rows = x;
+        by_rows.makeCompressed();
+        Buffer<T> values(extent(by_rows.nonZeros()));
+        const SparseBatch<T> batch{
+            call, x.rows(), x.cols(), values.data(), by_rows.innerIndexPtr(), by_rows.outerIndexPtr()};
+        for (Index i = 0; i < batch.samples; ++i) {
+            const int start = batch.starts[i];
+            if (!convert(by_rows.valuePtr() + start, 1, batch.row(i).count, values.data() + start)) {
+                fail(call, ": row ", i, not_whole);
+            }
+        }
+        return use(batch);
+    }
+}
+
+/// Returns `use(batch)` for a `DenseBatch<T>` or a `SparseBatch<T>`, after checking the sizes.
+template <Number T, TrainingBatch X, class Use>
+decltype(auto) with_batch(const char* call, const X& x, Index inputs, Use use) {
+    constexpr Index max_samples = std::numeric_limits<int>::max();
+    if constexpr (EigenAny<X>) {
+        if (x.rows() > max_samples) fail(call, ": a batch has at most ", max_samples, " samples");
+        if (x.cols() != inputs && x.rows() != 0) {
+            fail(call, ": the samples have ", x.cols(), " columns but the model has ", inputs,
+                 " inputs; samples go in rows");
+        }
+    }
+    if constexpr (EigenSparse<X>) {
+        return with_sparse_batch<T>(call, x, use);
+    } else if constexpr (InMemory<X>) {
+        return use(batch_of_grid<T>(call, x.data(), x.rows(), inputs, x.rowStride(), x.colStride()));
+    } else if constexpr (EigenDense<X>) {
+        return with_batch<T>(call, x.eval(), inputs, use);
+    } else {
+        const auto first = std::begin(x);
+        for (Index i = 0; i < size_of(x); ++i) {
+            if (size_of(first[i]) != inputs) {
+                fail(call, ": row ", i, " has ", size_of(first[i]), " values but the model has ", inputs,
+                     " inputs");
+            }
+        }
+        return use(
+            batch_of_rows<T>(call, size_of(x), inputs, 1, [first](Index i) { return std::data(first[i]); }));
+    }
+}
+
+/// A row length rounded up so that rows start on vector boundaries, unless that wastes too much.
+template <class T>
+Index padded(Index length) {
+    constexpr Index lanes = kernels::widest_bytes / Index{sizeof(T)};
+    return length < lanes ? length : (length + lanes - 1) / lanes * lanes;
+}
+
+/// Hands out a dense batch as pointers to rows, copying a cache-sized chunk at a time if it must.
+template <Number T>
+class RowReader {
+public:
+    /// Rows past the end of a chunk can be read, this far: kernels round up and fetch ahead.
+    static constexpr Index slack = 128;
+
+    /// Calls `use(part, rows)` for each chunk of `order`.
+    template <class Use>
+    void read(const DenseBatch<T>& batch, Order order, Use use) {
+        const Index stride = padded<T>(batch.inputs);
+        const Index fitting = 256 * 1024 / (stride * Index{sizeof(T)});
+        const Index least = stride <= 16384 ? 64 : 16;
+        const Index chunk = batch.has_rows() ? 1024 : std::clamp<Index>(fitting / 64 * 64, least, 1024);
+        for (Index done = 0; done < order.count; done += chunk) {
+            const Order part = order.part(done, chunk);
+            rows_.resize(extent(part.count + slack));
+            if (batch.has_rows()) {
+                for (Index i = 0; i < part.count + slack; ++i) {
+                    rows_[extent(i)] =
+                        batch.values + order[std::min(done + i, order.count - 1)] * batch.stride;
+                }
+            } else {
+                buffer_.resize(extent(part.count * stride));
+                batch.copy(part, buffer_.data(), stride);
+                for (Index i = 0; i < part.count + slack; ++i) {
+                    rows_[extent(i)] = buffer_.data() + std::min(i, part.count - 1) * stride;
+                }
+            }
+            use(part, static_cast<const T* const*>(rows_.data()));
+        }
+    }
+
+    /// The samples to score together: as many as stay in the first cache, or more if the weights leave the
+    /// second.
+    static Index block(Index neurons, Index inputs) {
+        const Index bytes = inputs * Index{sizeof(T)};
+        return bytes <= 1024 || (neurons >= 16 && neurons * bytes > 256 * 1024) ? 16 : bytes <= 2048 ? 8 : 4;
+    }
+
+    /// How many rows ahead to fetch, to cover the time that memory takes.
+    static Index lookahead(Index inputs, Index block) {
+        return std::clamp<Index>(4096 / (inputs * Index{sizeof(T)}), block, 64);
+    }
+
+private:
+    Buffer<T> buffer_;
+    Buffer<const T*> rows_;
+};
+
+/// Calls `use(sample, row)` for each sample of `order`.
+template <Number T, class Use>
+void for_each_row(const DenseBatch<T>& batch, Order order, Use use) {
+    RowReader<T>().read(batch, order, [&](Order part, const T* const* rows) {
+        for (Index i = 0; i < part.count; ++i) {
+            if (order.indices != nullptr) kernels::prefetch(rows[i + 4], batch.inputs);
+            use(part[i], DenseRow<T>{rows[i], batch.inputs});
+        }
+    });
+}
+
+template <Number T, class Use>
+void for_each_row(const SparseBatch<T>& batch, Order order, Use use) {
+    for (Index i = 0; i < order.count; ++i) use(order[i], batch.row(order[i]));
+}
+
+}  // namespace perceptron::detail

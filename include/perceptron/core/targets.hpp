@@ -1,0 +1,91 @@
+// Checks targets, and turns them into labels: 0 .. classes-1, or for a single output 1 (on) and 0 (off).
+#pragma once
+
+#include <vector>
+
+#include "inputs.hpp"
+
+namespace perceptron::detail {
+
+/// The targets that a model takes.
+struct TargetSet {
+    Index neurons;
+    int on = 1;
+    int off = 0;
+
+    /// The label of a target, or -1.
+    template <Arithmetic Target>
+    PERCEPTRON_INLINE int label(Target target) const {
+        int value = 0;
+        if (!convert(target, value)) return -1;
+        if (neurons == 1) return int{value == on} * 2 + int{value == off} - 1;
+        return value >= 0 && value < neurons ? value : -1;
+    }
+
+    /// The place of the 1 in a one-hot vector, or -1.
+    template <Sample Vector>
+    int label(const Vector& one_hot) const {
+        if (size_of(one_hot) != neurons) return -1;
+        int found = -1;
+        for (int k = 0; k < neurons; ++k) {
+            const auto value = [&] {
+                if constexpr (EigenAny<Vector>) {
+                    return one_hot.coeff(k);
+                } else {
+                    return std::data(one_hot)[k];
+                }
+            }();
+            const int bit = TargetSet{1}.label(value);
+            if (bit < 0 || (bit == 1 && found >= 0)) return -1;
+            if (bit == 1) found = k;
+        }
+        return found;
+    }
+
+    /// Says why `label(target)` gave -1; `where` are the first parts of the message.
+    template <OnError Mode, class Target, class... Where>
+    bool refuse([[maybe_unused]] const Target& target, Where... where) const {
+        if constexpr (!Arithmetic<Target>) {
+            return reject<Mode>(where..., " is not one-hot: it needs ", neurons,
+                                " values, a single 1 among zeros");
+        } else {
+            std::int64_t value = 0;
+            if (!convert(target, value)) return reject<Mode>(where..., " is not a whole number");
+            if (neurons > 1)
+                return reject<Mode>(where..., " is ", value, " but labels must satisfy 0 <= label < ",
+                                    neurons);
+            return reject<Mode>(where..., " is ", value, " but this model takes ", on, " and ", off,
+                                value == 0 ? "; for targets of 1 and 0 use the Step activation" : "");
+        }
+    }
+
+    template <Targets Y>
+    std::vector<int> labels(const char* call, const Y& targets, Index samples) const {
+        std::vector<int> result(extent(samples));
+        const auto take = [&](Index count, auto target_of) {
+            if (count != samples) fail(call, ": there are ", samples, " samples but ", count, " targets");
+            for (Index i = 0; i < count; ++i) {
+                const auto target = target_of(i);
+                result[extent(i)] = label(target);
+                if (result[extent(i)] < 0) refuse<OnError::fail>(target, call, ": the target of row ", i);
+            }
+        };
+        if constexpr (!EigenDense<Y>) {
+            auto next = std::begin(targets);
+            take(size_of(targets), [&](Index) -> std::iter_value_t<decltype(next)> { return *next++; });
+        } else if constexpr (!InMemory<Y>) {
+            return labels(call, targets.eval(), samples);
+        } else if constexpr (Y::IsVectorAtCompileTime != 0) {
+            take(targets.size(), [&](Index i) { return targets(i); });
+        } else if (targets.cols() == 1) {
+            take(targets.rows(), [&](Index i) { return targets(i, 0); });
+        } else {
+            if (neurons == 1)
+                fail(call, ": the targets have ", targets.cols(), " columns but the model has one output");
+            take(targets.rows(), [&](Index i) { return targets.row(i); });
+        }
+        return result;
+    }
+};
+
+}  // namespace perceptron::detail

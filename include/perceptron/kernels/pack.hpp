@@ -1,0 +1,244 @@
+// The vector type of the kernels and the few operations that C++ has no operator for.
+// Packs go by reference: by value they would change the calling convention between paths.
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <new>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#if defined(__linux__)
+#include <sys/mman.h>
+#endif
+
+#include "dispatch.hpp"
+
+namespace perceptron::kernels {
+
+template <class T, int Lanes>
+struct PackOf {
+#if defined(__GNUC__)
+    using type [[gnu::vector_size(Lanes * sizeof(T))]] = T;
+    using unaligned [[gnu::vector_size(Lanes * sizeof(T)), gnu::aligned(alignof(T)), gnu::may_alias]] = T;
+#endif
+};
+
+template <class T>
+struct PackOf<T, 1> {
+    using type = T;
+    using unaligned = T;
+};
+
+/// `Lanes` values of T side by side; T itself for one lane.
+template <class T, int Lanes>
+using Pack = typename PackOf<T, Lanes>::type;
+
+/// The signed integer as wide as T, for lane numbers and masks.
+template <class T>
+using Lane = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+
+template <class V, class T>
+PERCEPTRON_INLINE void load(V& pack, const T* from) {
+    pack = *reinterpret_cast<const typename PackOf<T, sizeof(V) / sizeof(T)>::unaligned*>(from);
+}
+
+template <class V, class T>
+PERCEPTRON_INLINE void store(T* to, const V& pack) {
+    *reinterpret_cast<typename PackOf<T, sizeof(V) / sizeof(T)>::unaligned*>(to) = pack;
+}
+
+template <class T, class V>
+PERCEPTRON_INLINE T lane_of(const V& pack, [[maybe_unused]] int lane) {
+    T values[sizeof(V) / sizeof(T)];
+    store(values, pack);
+    return values[sizeof(V) == sizeof(T) ? 0 : lane];
+}
+
+/// Fills a pack of up to four lanes with `Count` values, over and over.
+template <int Count, class V, class T>
+PERCEPTRON_INLINE void load_repeated(V& pack, const T* from) {
+    if constexpr (sizeof(V) == Count * sizeof(T)) {
+        load(pack, from);
+    } else {
+        pack = V{from[0], from[1 % Count], from[2 % Count], from[3 % Count]};
+    }
+}
+
+/// Loads `Lanes` values of another type.
+template <class To, int Lanes, class From>
+PERCEPTRON_INLINE void load_as(Pack<To, Lanes>& pack, const From* from) {
+    if constexpr (Lanes == 1) {
+        pack = static_cast<To>(*from);
+    } else {
+        To values[Lanes];
+        for (int lane = 0; lane < Lanes; ++lane) values[lane] = static_cast<To>(from[lane]);
+        load(pack, values);
+    }
+}
+
+PERCEPTRON_INLINE void prefetch([[maybe_unused]] const void* address) {
+#if defined(__GNUC__)
+    __builtin_prefetch(address);
+#endif
+}
+
+/// Fetches the start of a run of values; the hardware follows on from there.
+template <class T>
+PERCEPTRON_INLINE void prefetch(const T* values, Index count) {
+    constexpr Index line = 64 / sizeof(T);
+    for (Index j = 0; j < count && j < 16 * line; j += line) prefetch(values + j);
+}
+
+template <class T>
+inline constexpr T lane_numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+/// Zeroes the first `overlap` lanes, which the vector before this one has covered.
+template <class T, class V>
+PERCEPTRON_INLINE void drop_overlap(V& pack, Index overlap) {
+    V numbers;
+    load(numbers, lane_numbers<T>);
+    pack = numbers >= static_cast<T>(overlap) ? pack : V{};
+}
+
+/// to[i] = lane `Pick{}(i)` of `a` followed by `b`.
+template <class Pick, class V, int... I>
+PERCEPTRON_INLINE void shuffle(V& to, const V& a, const V& b, std::integer_sequence<int, I...> /*lanes*/) {
+#if defined(__clang__)
+    to = __builtin_shufflevector(a, b, Pick{}(I)...);
+#else
+    to = __builtin_shuffle(a, b, Pack<Lane<decltype(+a[0])>, sizeof...(I)>{Pick{}(I)...});
+#endif
+}
+
+template <int Half, int Lanes, int Offset>
+struct Butterfly {
+    constexpr int operator()(int lane) const {
+        return ((lane & Half) != 0 ? Lanes + lane - Half : lane) + Offset;
+    }
+};
+
+template <int Step, int Lanes>
+struct EveryNth {
+    constexpr int operator()(int lane) const { return lane * Step % Lanes; }
+};
+
+/// Swaps the odd runs of `Half` lanes in `a` with the even runs in `b`. Sums and transposes are built on it.
+template <int Half, int Lanes, class V>
+PERCEPTRON_INLINE void butterfly(V& a, V& b) {
+    V low;
+    shuffle<Butterfly<Half, Lanes, 0>>(low, a, b, std::make_integer_sequence<int, Lanes>{});
+    shuffle<Butterfly<Half, Lanes, Half>>(b, a, b, std::make_integer_sequence<int, Lanes>{});
+    a = low;
+}
+
+/// Sums the lanes of `Count` packs at once (a power of two, at most `Lanes`), into the first lanes of the
+/// first.
+template <int Lanes, int Count, int Left = Count, int Half = Lanes / 2, class V>
+PERCEPTRON_INLINE void fold_sums(V* packs) {
+    if constexpr (Half > 0) {
+        constexpr int pairs = Left > 1 ? Left / 2 : 1;
+        PERCEPTRON_UNROLL
+        for (int i = 0; i < pairs; ++i) {
+            V other = packs[i + Left / 2];
+            butterfly<Half, Lanes>(packs[i], other);
+            packs[i] += other;
+        }
+        fold_sums<Lanes, Count, pairs, Half / 2>(packs);
+    } else if constexpr (1 < Count && Count < Lanes) {
+        shuffle<EveryNth<Lanes / Count, Lanes>>(*packs, *packs, *packs,
+                                                std::make_integer_sequence<int, Lanes>{});
+    }
+}
+
+enum class Fold { sum, largest };
+
+/// The sum or the largest of one pack's lanes.
+template <Fold How, class T, int Lanes>
+PERCEPTRON_INLINE T folded(const Pack<T, Lanes>& pack) {
+    if constexpr (Lanes == 1) {
+        return pack;
+    } else {
+        Pack<T, Lanes / 2> halves[2];
+        std::memcpy(halves, &pack, sizeof pack);
+        if constexpr (How == Fold::sum) {
+            halves[0] += halves[1];
+        } else {
+            halves[0] = halves[1] > halves[0] ? halves[1] : halves[0];
+        }
+        return folded<How, T, Lanes / 2>(halves[0]);
+    }
+}
+
+/// The value itself, hidden from a compiler that has been told that all numbers are finite.
+template <class T>
+PERCEPTRON_INLINE constexpr T opaque(T value) {
+#if __FINITE_MATH_ONLY__
+    if (!std::is_constant_evaluated()) asm("" : "+m"(value));
+#endif
+    return value;
+}
+
+/// Neither NaN nor infinite. It reads the bits, because -ffast-math removes `std::isfinite`.
+template <class T>
+PERCEPTRON_INLINE constexpr bool is_finite(T value) {
+    if constexpr (std::is_integral_v<T>) {
+        return true;
+    } else if constexpr (sizeof(T) > sizeof(double)) {
+        // Scaled into double's range, so that only NaN and infinity narrow to NaN or infinity.
+        return is_finite(static_cast<double>(value * opaque(std::numeric_limits<T>::min())));
+    } else {
+        using Bits = std::make_unsigned_t<Lane<T>>;
+        constexpr Bits exponent = (~Bits{} >> 1) & (~Bits{} << (std::numeric_limits<T>::digits - 1));
+        return (opaque(std::bit_cast<Bits>(value)) & exponent) != exponent;
+    }
+}
+
+/// Leaves `probe` at zero while every pack that it watches is finite.
+template <class T, class V>
+PERCEPTRON_INLINE void watch(V& probe, const V& pack) {
+    probe += pack * opaque(T{});
+}
+
+template <class T, int Lanes>
+PERCEPTRON_INLINE bool all_watched_finite(const Pack<T, Lanes>& probe) {
+    return is_finite(folded<Fold::sum, T, Lanes>(probe));
+}
+
+/// Aligns storage to the widest vector, so that no load straddles two cache lines.
+/// `resize(n)` leaves new values unset; `assign(n, 0)` zeroes them.
+template <class T>
+struct AlignedAllocator {
+    using value_type = T;
+    static constexpr std::align_val_t alignment{widest_bytes};
+
+    AlignedAllocator() = default;
+    template <class U>
+    explicit AlignedAllocator(const AlignedAllocator<U>&) {}
+
+    T* allocate(std::size_t count) {
+        void* memory = ::operator new(count * sizeof(T), alignment);
+#if defined(MADV_HUGEPAGE)
+        // Touching fresh memory a small page at a time costs more than an epoch does.
+        constexpr std::size_t huge_page = std::size_t{1} << 21U;
+        const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % huge_page;
+        if (count * sizeof(T) >= 2 * huge_page) {
+            madvise(static_cast<char*>(memory) + skipped,
+                    (count * sizeof(T) - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
+        }
+#endif
+        return static_cast<T*>(memory);
+    }
+
+    void deallocate(T* values, std::size_t) {
+        ::operator delete(values, alignment);
+    }
+    void construct(T*) {}
+    bool operator==(const AlignedAllocator&) const = default;
+};
+
+}  // namespace perceptron::kernels

@@ -1,0 +1,127 @@
+// Scores dense samples one at a time: z = W x + b, with the lanes running along the inputs.
+#pragma once
+
+#include <algorithm>
+
+#include "integer.hpp"
+#include "pack.hpp"
+
+namespace perceptron::kernels {
+
+template <class T, class Weight = T>
+struct Neurons {
+    const Weight* weights;
+    const T* bias;
+    Index count;
+    Index inputs;
+    Index stride;  ///< from one neuron's weights to the next's
+};
+
+/// Sets the first lanes of `dots` to x · each of `Width` rows of weights, and repeats them in the other
+/// lanes. All widths add in the same order, so equal neurons tie exactly.
+template <int Lanes, int Width, int Chains, class T>
+PERCEPTRON_INLINE void dot_row(const T* weights, Index stride, const T* row, Index inputs,
+                               Pack<T, Lanes>& dots) {
+    using V = Pack<T, Lanes>;
+    V sums[Chains * Width] = {};
+    const auto multiply = [&](Index at, Index overlap, int chain) PERCEPTRON_INLINE_LAMBDA {
+        V x;
+        load(x, row + at);
+        if (Lanes > 1 && overlap >= 0) drop_overlap<T>(x, overlap);
+        PERCEPTRON_UNROLL
+        for (int k = 0; k < Width; ++k) {
+            V w;
+            load(w, weights + k * stride + at);
+            sums[chain * Width + k] += w * x;
+        }
+    };
+    // The last vector goes first: it is the only one that needs a mask, and it starts the sums.
+    const Index last = inputs - Lanes;
+    multiply(last, -inputs & (Lanes - 1), 0);
+    Index j = 0;
+    if (last > Index{Chains} * Lanes) {
+        for (; j + Index{Chains - 1} * Lanes < last; j += Index{Chains} * Lanes) {
+            PERCEPTRON_UNROLL
+            for (int chain = 0; chain < Chains; ++chain) multiply(j + Index{chain} * Lanes, -1, chain);
+        }
+        PERCEPTRON_UNROLL
+        for (int i = Width; i < Chains * Width; ++i) sums[i % Width] += sums[i];
+    }
+    for (; j < last; j += Lanes) multiply(j, -1, 0);
+    fold_sums<Lanes, Width>(sums);
+    dots = sums[0];
+}
+
+/// a·b.
+struct Dot {
+    template <int Lanes, class T>
+    PERCEPTRON_INLINE static T run(const T* a, const T* b, Index length) {
+        Pack<T, Lanes> dots;
+        dot_row<Lanes, 1, 4>(a, 0, b, length, dots);
+        Pack<T, 1> dot;
+        std::memcpy(&dot, &dots, sizeof dot);
+        return dot;
+    }
+};
+
+/// The scores of two or more neurons come in small vectors of this many.
+template <int Lanes>
+inline constexpr int group = Lanes < 4 ? Lanes : 4;
+
+/// Calls `take(scores, first, width)` for groups of neurons, which may overlap. Lane i is neuron first + i %
+/// width.
+template <int Lanes, class T, class Take>
+PERCEPTRON_INLINE void score_groups(const Neurons<T>& neurons, const T* row, Take take) {
+    const auto score = [&](Index first, auto tile_width) PERCEPTRON_INLINE_LAMBDA {
+        Pack<T, Lanes> dots;
+        dot_row<Lanes, tile_width, 2>(neurons.weights + first * neurons.stride, neurons.stride, row,
+                                      neurons.inputs, dots);
+        Pack<T, group<Lanes>> scores;
+        Pack<T, group<Lanes>> bias;
+        std::memcpy(&scores, &dots, sizeof scores);
+        load_repeated<tile_width>(bias, neurons.bias + first);
+        scores += bias;
+        take(scores, first, tile_width);
+    };
+    constexpr int wide = group<Lanes>;
+    Index first = 0;
+    for (; first + wide <= neurons.count; first += wide) score(first, std::integral_constant<int, wide>{});
+    if constexpr (wide > 1) {
+        for (; first < neurons.count; first += 2)
+            score(std::min(first, neurons.count - 2), std::integral_constant<int, 2>{});
+    }
+}
+
+struct ScoreRow {
+    template <int Lanes, class T>
+    PERCEPTRON_INLINE static bool run(const Neurons<T>* neurons, const T* row, T* scores) {
+        Pack<T, group<Lanes>> probe{};
+        score_groups<Lanes>(Neurons<T>(*neurons), row,
+                            [&](const auto& some, Index first, auto tile_width) PERCEPTRON_INLINE_LAMBDA {
+                                std::memcpy(scores + first, &some, tile_width * sizeof(T));
+                                watch<T>(probe, some);
+                            });
+        return all_watched_finite<T, group<Lanes>>(probe);
+    }
+};
+
+/// Scores one sample. Returns false on overflow, NaN or infinity.
+template <class T, class Weight>
+PERCEPTRON_INLINE bool score_row(const Neurons<T, Weight>& neurons, const T* row, T* scores) {
+    const Index inputs = neurons.inputs;
+    if constexpr (std::is_integral_v<T>) {
+        for (Index k = 0; k < neurons.count; ++k) {
+            scores[k] = neurons.bias[k];
+            if (!run<ExactDot, T>(inputs, neurons.weights + k * neurons.stride, row, inputs, scores + k))
+                return false;
+        }
+        return true;
+    } else if (neurons.count == 1) {
+        *scores = run<Dot, T>(inputs, neurons.weights, row, inputs) + *neurons.bias;
+        return is_finite(*scores);
+    } else {
+        return run<ScoreRow, T>(inputs, &neurons, row, scores);
+    }
+}
+
+}  // namespace perceptron::kernels

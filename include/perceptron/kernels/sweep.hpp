@@ -1,0 +1,160 @@
+// The inner loop of training on short rows: one lane per sample, so only corrections are taken one by one.
+#pragma once
+
+#include "row.hpp"
+
+namespace perceptron::kernels {
+
+/// Class numbers are held as T, so that every comparison is between like vectors. No select shares an arm
+/// with the one before it: GCC would merge their masks, lane by lane if the vector is wider than the build's
+/// own.
+template <class T, int Lanes>
+struct Standings {
+    using V = Pack<T, Lanes>;
+    V label;
+    V own{};    ///< the score of the sample's label
+    V best{};   ///< at least the best score of another class; exact if `rival` still has it
+    V rival{};  ///< that class
+    V probe{};
+
+    PERCEPTRON_INLINE void rank(const T* scores, Index classes) {
+        best = std::numeric_limits<T>::lowest() - V{};
+        rival = label == V{} ? T{1} - V{} : V{};
+        V k{};
+        for (Index i = 0; i < classes; ++i, k += 1) {
+            V score;
+            load(score, scores + i * Lanes);
+            enter<true>(k, score);
+        }
+    }
+
+    /// Takes in the scores of class k. `InOrder`: no lower class is still to come.
+    template <bool InOrder>
+    PERCEPTRON_INLINE void enter(const V& k, const V& score) {
+        watch<T>(probe, score);
+        own = label == k ? score : own;
+        const V other = label == k ? std::numeric_limits<T>::lowest() - V{} : score;
+        if constexpr (InOrder) {
+            rival = other > best ? k : rival;
+        } else {
+            const V challenger = other >= best ? k : rival + 1;
+            const V holder = other > best ? k + 1 : rival;
+            rival = challenger < holder ? challenger : holder;
+        }
+        best = other > best ? other : best;
+    }
+
+    /// The first lane from `from` on whose lead is at most `limit`, or else `Lanes`.
+    PERCEPTRON_INLINE int first_within(T limit, int from) const {
+        V lane;
+        load(lane, lane_numbers<T>);
+        const V open = lane >= static_cast<T>(from) ? -lane : T{-Lanes} - lane;
+        const V found = own - best <= limit ? open : T{-Lanes} - V{};
+        return static_cast<int>(-folded<Fold::largest, T, Lanes>(found));
+    }
+};
+
+/// Scores `Lanes` samples at once. A correction by sample i then moves two scores of each later sample j by
+/// s (x_i·x_j + 1), so the result is that of taking one sample at a time.
+template <class T>
+struct Sweep {
+    Neurons<T> neurons;  ///< with `inputs` padded by zeros to whole vectors, as the rows are
+    const T* rows;       ///< `neurons.stride` apart, and readable up to a whole number of vectors
+    const int* labels;   ///< likewise
+    Index count;
+    T limit;                ///< samples that lead by more are passed over
+    T* scores;              ///< room for a vector per neuron, and one more
+    const T* const* ahead;  ///< rows to fetch meanwhile
+
+    /// Calls `consider(lanes, sample, rival, own score, rival's score)`, which returns the step that it has
+    /// taken. A single output is the second of two classes, whose first always scores 0. Returns how many
+    /// samples are done: all, unless a score is not finite.
+    template <int Lanes, class Consider>
+    PERCEPTRON_INLINE static Index run(const Sweep* given, Consider* consider) {
+        using V = Pack<T, Lanes>;
+        const Sweep sweep = *given;
+        const Neurons<T>& neurons = sweep.neurons;
+        const int unmoved = neurons.count == 1 ? 1 : 0;
+        store(sweep.scores, V{});
+        for (Index first = 0; first < sweep.count; first += Lanes) {
+            const T* rows = sweep.rows + first * neurons.stride;
+            const auto count = static_cast<int>(std::min<Index>(Lanes, sweep.count - first));
+            int fetched = 0;
+            // A little at a time: in bursts, memory and arithmetic would take turns.
+            const auto fetch_some = [&]() PERCEPTRON_INLINE_LAMBDA {
+                if (fetched >= Lanes) return;
+                const T* const* next = sweep.ahead + first + fetched;
+                for (Index j = 0; j <= neurons.stride; j += widest_bytes / Index{sizeof(T)}) {
+                    prefetch(next[0] + j);
+                    prefetch(next[1] + j);
+                }
+                fetched += 2;
+            };
+            for (Index k = 0; k < neurons.count; ++k) {
+                V score;
+                dots<Lanes>(score, neurons.weights + k * neurons.stride, rows, neurons.stride);
+                score += neurons.bias[k];
+                store(sweep.scores + (k + unmoved) * Lanes, score);
+                fetch_some();
+            }
+            Standings<T, Lanes> lanes;
+            load_as<T, Lanes>(lanes.label, sweep.labels + first);
+            lanes.rank(sweep.scores, neurons.count + unmoved);
+            if (!all_watched_finite<T, Lanes>(lanes.probe)) return first;
+            for (int from = 0;;) {
+                const int i = lanes.first_within(sweep.limit, from);
+                if (i >= count) {
+                    if (all_watched_finite<T, Lanes>(lanes.probe)) break;
+                    return first + from;
+                }
+                const int label = sweep.labels[first + i];
+                const auto rival = static_cast<int>(lane_of<T>(lanes.rival, i));
+                const T rival_score = sweep.scores[rival * Lanes + i];
+                if (rival_score != lane_of<T>(lanes.best, i)) {
+                    if (!all_watched_finite<T, Lanes>(lanes.probe)) return first + from;
+                    lanes.rank(sweep.scores, neurons.count + unmoved);
+                    continue;
+                }
+                V products;
+                dots<Lanes>(products, rows + i * neurons.stride, rows, neurons.stride);
+                products += 1;
+                const T step = (*consider)(std::integral_constant<int, Lanes>{}, first + i, rival,
+                                           sweep.scores[label * Lanes + i], rival_score);
+                const auto follow = [&](int moved, T by) PERCEPTRON_INLINE_LAMBDA {
+                    V score;
+                    load(score, sweep.scores + moved * Lanes);
+                    score += by * static_cast<T>(moved >= unmoved) * products;
+                    store(sweep.scores + moved * Lanes, score);
+                    lanes.template enter<false>(static_cast<T>(moved) - V{}, score);
+                };
+                follow(label, step);
+                follow(rival, -step);
+                from = i + 1;
+                fetch_some();
+            }
+            while (fetched < Lanes) fetch_some();
+        }
+        return sweep.count;
+    }
+
+    /// Lane j of `result` = x · row j.
+    template <int Lanes>
+    PERCEPTRON_INLINE static void dots(Pack<T, Lanes>& result, const T* x, const T* rows, Index length) {
+        Pack<T, Lanes> sums[Lanes] = {};
+        for (Index j = 0; j < length; j += Lanes) {
+            Pack<T, Lanes> left;
+            load(left, x + j);
+            const T* row = rows + j;
+            PERCEPTRON_UNROLL
+            for (int r = 0; r < Lanes; ++r, row += length) {
+                Pack<T, Lanes> right;
+                load(right, row);
+                sums[r] += left * right;
+            }
+        }
+        fold_sums<Lanes, Lanes>(sums);
+        result = sums[0];
+    }
+};
+
+}  // namespace perceptron::kernels

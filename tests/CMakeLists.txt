@@ -1,0 +1,6 @@
+find_package(doctest QUIET)
+file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)
+add_executable(unit_tests support/main.cpp ${sources})
+target_link_libraries(unit_tests PRIVATE perceptron::perceptron doctest::doctest)
+target_compile_options(unit_tests PRIVATE -O1 -UNDEBUG)
+add_test(NAME unit COMMAND unit_tests)
