@@ -151,7 +151,9 @@ decltype(auto) with_batch(const char* call, const X& x, Index inputs, Use use) {
                  " inputs; samples go in rows");
         }
     }
-    if constexpr (EigenSparse<X>) {
+    if constexpr (PlainBatch<X>) {
+        return use(x);
+    } else if constexpr (EigenSparse<X>) {
         return with_sparse_batch<T>(call, x, use);
     } else if constexpr (InMemory<X>) {
         return use(batch_of_grid<T>(call, x.data(), x.rows(), inputs, x.rowStride(), x.colStride()));
@@ -189,7 +191,7 @@ public:
     void read(const DenseBatch<T>& batch, Order order, Use use) {
         const Index stride = padded<T>(batch.inputs);
         const Index fitting = 256 * 1024 / (stride * Index{sizeof(T)});
-        const Index least = stride <= 16384 ? 64 : 16;
+        const Index least = stride * Index{sizeof(T)} <= 8192 || batch.by_columns ? 64 : 16;
         const Index chunk = batch.has_rows() ? 1024 : std::clamp<Index>(fitting / 64 * 64, least, 1024);
         for (Index done = 0; done < order.count; done += chunk) {
             const Order part = order.part(done, chunk);

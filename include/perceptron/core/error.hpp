@@ -23,7 +23,9 @@ inline ErrorHandler error_handler = nullptr;
 /// Text built without the heap. What does not fit is cut off.
 class Message {
 public:
-    void add(std::string_view part) { size_ += part.copy(text_.data() + size_, capacity - size_); }
+    void add(std::string_view part) {
+        for (const char c : part.substr(0, capacity - size_)) text_[size_++] = c;
+    }
 
     template <class Number>
     requires std::is_arithmetic_v<Number>

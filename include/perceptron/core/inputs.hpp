@@ -43,6 +43,14 @@ concept RowRange = !EigenAny<X> && requires(const X& x) {
                           Eigen::PlainObjectBase<std::remove_cvref_t<decltype(std::begin(x)[0])>>>;
 };
 
+/// A batch that `with_batch` has made already.
+template <class X>
+concept PlainBatch = requires(const X& x) {
+    x.call;
+    x.samples;
+    x.inputs;
+};
+
 template <class T>
 using List = std::initializer_list<T>;
 
@@ -55,6 +63,8 @@ template <class X>
 Index count_samples(const X& x) {
     if constexpr (EigenAny<X>) {
         return x.rows();
+    } else if constexpr (PlainBatch<X>) {
+        return x.samples;
     } else {
         return size_of(x);
     }
@@ -68,7 +78,8 @@ concept Sample = (detail::EigenAny<X> && X::IsVectorAtCompileTime != 0) || detai
 
 /// Samples in rows: an Eigen matrix (dense or sparse) or a random-access range of contiguous rows.
 template <class X>
-concept Batch = (detail::EigenAny<X> && X::IsVectorAtCompileTime == 0) || detail::RowRange<X>;
+concept Batch =
+    (detail::EigenAny<X> && X::IsVectorAtCompileTime == 0) || detail::RowRange<X> || detail::PlainBatch<X>;
 
 /// A batch, or a column vector as the samples of a model with one input.
 template <class X>

@@ -1,12 +1,11 @@
 // How well predictions match the truth.
 #pragma once
 
-#include <algorithm>
+#include <map>
 #include <optional>
 #include <vector>
 
 #include "inputs.hpp"
-#include "weights.hpp"
 
 namespace perceptron {
 
@@ -59,61 +58,66 @@ class ConfusionMatrix {
 public:
     template <LabelList Truth, LabelList Predicted>
     ConfusionMatrix(const Truth& truth, const Predicted& predicted) {
-        std::vector<std::pair<int, std::optional<int>>> pairs;
         detail::for_each_pair("ConfusionMatrix", truth, predicted, [&](int actual, std::optional<int> guess) {
-            pairs.emplace_back(actual, guess);
-            add_label(actual);
+            ++(guess ? totals_[actual].predicted_as[*guess] : totals_[actual].undecided);
+            ++totals_[actual].samples;
+            ++samples_;
         });
-        const bool bipolar = labels_.front() == -1 && labels_.back() <= 1 && place(0) < 0;
-        for (auto& [actual, guess] : pairs) {
-            if (bipolar && guess == 0) guess.reset();
-            if (guess) add_label(*guess);
+        const bool bipolar =
+            totals_.begin()->first == -1 && totals_.rbegin()->first <= 1 && !totals_.contains(0);
+        for (auto& [label, row] : totals_) {
+            if (bipolar) row.undecided += std::exchange(row.predicted_as[0], 0);
+            for (const auto& [guess, times] : row.predicted_as) {
+                if (times > 0) totals_[guess].predictions += times;
+            }
+            right_ += count(label, label);
+            undecided_ += row.undecided;
         }
-        const Index size = detail::size_of(labels_);
-        counts_.setZero(size, size + 1);
-        for (const auto& [actual, guess] : pairs) ++counts_(place(actual), guess ? place(*guess) : size);
     }
 
     /// Those that occur, in rising order.
-    const std::vector<int>& labels() const { return labels_; }
+    std::vector<int> labels() const {
+        std::vector<int> result;
+        result.reserve(totals_.size());
+        for (const auto& entry : totals_) result.push_back(entry.first);
+        return result;
+    }
 
     Index count(int truth, int predicted) const {
-        return place(truth) < 0 || place(predicted) < 0 ? 0 : counts_(place(truth), place(predicted));
+        const std::map<int, Index>& row = of(truth).predicted_as;
+        return row.contains(predicted) ? row.at(predicted) : 0;
     }
 
-    Index samples() const { return counts_.sum(); }
-    Index samples(int truth) const { return place(truth) < 0 ? 0 : counts_.row(place(truth)).sum(); }
-    Index undecided() const { return counts_.col(counts_.rows()).sum(); }
-    Index undecided(int truth) const { return place(truth) < 0 ? 0 : counts_(place(truth), counts_.rows()); }
-    double accuracy() const { return share(counts_.diagonal().sum(), samples()); }
+    Index samples() const { return samples_; }
+    Index samples(int truth) const { return of(truth).samples; }
+    Index undecided() const { return undecided_; }
+    Index undecided(int truth) const { return of(truth).undecided; }
+    double accuracy() const { return share(right_, samples_); }
 
     /// Of the samples given this label, the share that have it; 0 if there are none.
-    double precision(int label) const {
-        return place(label) < 0 ? 0 : share(count(label, label), counts_.col(place(label)).sum());
-    }
+    double precision(int label) const { return share(count(label, label), of(label).predictions); }
 
     /// Of the samples that have this label, the share given it; 0 if there are none.
     double recall(int label) const { return share(count(label, label), samples(label)); }
 
 private:
+    struct Totals {
+        std::map<int, Index> predicted_as;
+        Index samples = 0;
+        Index undecided = 0;
+        Index predictions = 0;
+    };
+
     static double share(Index part, Index whole) {
         return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
     }
+    const Totals& of(int label) const { return totals_.contains(label) ? totals_.at(label) : none_; }
 
-    Index place(int label) const {
-        const auto found = std::lower_bound(labels_.begin(), labels_.end(), label);
-        return found != labels_.end() && *found == label ? found - labels_.begin() : -1;
-    }
-
-    void add_label(int label) {
-        if (place(label) >= 0) return;
-        if (detail::size_of(labels_) > max_classes)
-            detail::fail("ConfusionMatrix: there are more than ", max_classes, " labels");
-        labels_.insert(std::lower_bound(labels_.begin(), labels_.end(), label), label);
-    }
-
-    std::vector<int> labels_;
-    Eigen::MatrixX<Index> counts_;  ///< the last column is for the undecided
+    std::map<int, Totals> totals_;
+    Totals none_;
+    Index samples_ = 0;
+    Index right_ = 0;
+    Index undecided_ = 0;
 };
 
 }  // namespace perceptron

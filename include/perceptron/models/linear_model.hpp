@@ -274,9 +274,9 @@ struct Access {
 };
 
 /// Fits a model to a `DenseBatch` or a `SparseBatch`. The model changes only at the very end.
-template <class Model, class PlainBatch, Targets Y, Rule R, class Team>
-Report fit_batch(Model& model, const PlainBatch& batch, const Y& targets, const Options& options,
-                 const R& rule, const EpochCallback<Model>& on_epoch, Team& team) {
+template <class Model, PlainBatch Batch, Targets Y, Rule R, class Team>
+Report fit_batch(Model& model, const Batch& batch, const Y& targets, const Options& options, const R& rule,
+                 const EpochCallback<Model>& on_epoch, Team& team) {
     using Score = typename Model::Score;
     check_rate<typename Model::Scalar, OnError::fail>("fit", rule);
     auto samples = static_cast<double>(batch.samples);
@@ -293,10 +293,9 @@ Report fit_batch(Model& model, const PlainBatch& batch, const Y& targets, const 
         };
     }
     std::optional<Fitted<Score>> fitted;
-    Report report =
-        Fit<PlainBatch, R, Team>(batch, Access::targets(model).labels("fit", targets, batch.samples),
-                                 checked<Score>(options), rule, std::move(task), team)
-            .run(fitted);
+    Report report = Fit<Batch, R, Team>(batch, Access::targets(model).labels("fit", targets, batch.samples),
+                                        checked<Score>(options), rule, std::move(task), team)
+                        .run(fitted);
     Access::set(model, std::move(*fitted));
     return report;
 }

@@ -14,15 +14,14 @@ public:
     /// Takes one more epoch, and says whether to stop. The loss is counted in margins, or without a margin in
     /// mistakes, so it is about 1 for a sample that is wrong.
     bool reached(const Tally& epoch, double margin, double samples) {
-        constexpr Index least_epochs = 12;
-        constexpr double least_presentations = 5000;
+        // Large sets learn much in one epoch, and tiny ones little.
+        const double least_epochs = std::max(std::clamp(1.5e6 / samples, 6.0, 12.0), 5000 / samples);
+        const double least_fall_per_sample = 0.001 * std::max(1.0, samples / 16000);
         constexpr double least_relative_fall = 0.005;
-        constexpr double least_fall_per_sample = 0.001;
 
         losses_.push_back(margin > 0 ? epoch.loss / margin : epoch.mistakes);
         const Index epochs = size_of(losses_);
-        if (epochs < least_epochs || static_cast<double>(epochs) * samples < least_presentations)
-            return false;
+        if (static_cast<double>(epochs) < least_epochs) return false;
         const Index span = epochs / 3;
         const auto mean_before = [&](auto end) {
             return std::accumulate(end - span, end, 0.0) / static_cast<double>(span);

@@ -24,6 +24,13 @@ struct Random {
     /// 0 <= result < 1.
     double uniform() { return static_cast<double>(next() >> 11U) * 0x1p-53; }
 
+    /// Nearly normal, with mean 0 and deviation 1, and free of the rounding of a maths library.
+    double bell() {
+        double sum = 0;
+        for (int i = 0; i < 3; ++i) sum += uniform();
+        return 2 * sum - 3;
+    }
+
     /// Moves a random choice of `count` items, in random order, to the front.
     void choose(std::vector<int>& items, std::size_t count) {
         for (std::size_t i = 0; i < count; ++i) std::swap(items[i], items[i + below(items.size() - i)]);

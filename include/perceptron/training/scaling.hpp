@@ -16,7 +16,10 @@ Units<T> choose_units(const Moments& moments, bool scale, double margin) {
         const double deviation = moments.deviation(j);
         double factor = 1;
         if (scale) {
-            const double spread = std::sqrt(deviation) * std::sqrt(moments.high[j] / 4 - moments.low[j] / 4);
+            const double quarter = moments.high[j] / 4 - moments.low[j] / 4;
+            // An input that is set in fewer than 25 samples gains no more from being rare: it may be noise.
+            const double least = quarter * std::min(1.0, std::sqrt(400 / moments.count));
+            const double spread = std::sqrt(std::max(deviation, least)) * std::sqrt(quarter);
             // A spread that rounding could produce must not earn a weight that drowns the other inputs.
             const double rounding =
                 std::abs(moments.mean[j]) * 16 * static_cast<double>(std::numeric_limits<T>::epsilon());

@@ -104,6 +104,26 @@ private:
         return set;
     }
 
+    /// Whether the parts fit together, as they must after loading.
+    bool consistent() const {
+        const Index inputs = start_.inputs();
+        const Index neurons = progress_.current.neurons();
+        const auto& moments = progress_.moments;
+        const auto fits = [&](const auto& weights) {
+            return weights.inputs() == inputs && weights.neurons() == neurons;
+        };
+        const auto per_input = [&](const std::vector<double>& values) {
+            return detail::size_of(values) == inputs;
+        };
+        return fits(progress_.current) && fits(progress_.average) &&
+               (grows ? neurons >= 2 : neurons == targets().neurons) && per_input(moments.mean) &&
+               per_input(moments.squares) && per_input(moments.low) && per_input(moments.high) &&
+               samples_ >= 0 && samples_ < std::numeric_limits<Index>::max() / 2 &&
+               pending_.consistent(inputs, std::max<Index>(targets().neurons, 2)) &&
+               previous_.consistent(inputs, detail::size_of(progress_.class_totals)) &&
+               detail::size_of(progress_.class_totals) <= std::max<Index>(neurons, 2);
+    }
+
     template <class Row>
     static bool usable(const Row& row) {
         return kernels::is_finite(

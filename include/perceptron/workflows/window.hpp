@@ -34,6 +34,19 @@ struct Window {
         weights.push_back(weight);
     }
 
+    /// Whether the parts fit together, as they must after loading.
+    bool consistent(Index inputs, Index classes) const {
+        const auto all_below = [](const std::vector<int>& numbers, Index limit) {
+            return std::all_of(numbers.begin(), numbers.end(),
+                               [&](int number) { return number >= 0 && number < limit; });
+        };
+        if (weights.size() != labels.size() || !all_below(labels, classes)) return false;
+        if (!sparse()) return indices.empty() && size_of(values) == samples() * inputs;
+        return size_of(ends) == samples() + 1 && ends.front() == 0 &&
+               std::is_sorted(ends.begin(), ends.end()) && ends.back() == size_of(values) &&
+               indices.size() == values.size() && all_below(indices, inputs);
+    }
+
     /// Keeps the memory.
     void clear() {
         values.clear();
