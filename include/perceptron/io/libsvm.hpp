@@ -1,0 +1,184 @@
+// Reads the LIBSVM (SVMlight) format: a label, then index:value pairs, a sample to a line.
+#pragma once
+
+#include <Eigen/SparseCore>
+#include <numeric>
+
+#include "../core/weights.hpp"
+#include "lines.hpp"
+#include "vocabulary.hpp"
+
+namespace perceptron {
+
+/// The width of the samples, and the index of their first input: 0 or 1.
+struct LibsvmShape {
+    Index inputs = 0;
+    int base = 1;
+};
+
+struct LibsvmData {
+    Eigen::SparseMatrix<double, Eigen::RowMajor> samples;
+    detail::TextColumn labels;
+    LibsvmShape shape;
+    Index dropped = 0;  ///< entries beyond the width that was given
+
+    /// A row's label as the file spells it; empty if it has none.
+    std::string_view label(Index row) const {
+        const int word = labels.rows[detail::extent(row)];
+        return word < 0 ? std::string_view() : labels.words.all()[detail::extent(word)].text;
+    }
+};
+
+namespace detail {
+
+/// Whether a text has index:value pairs where its first rows should.
+inline bool looks_like_libsvm(std::string_view text) {
+    for (int line = 0; line < 100 && !text.empty(); ++line) {
+        std::string_view rest = text.substr(0, text.find_first_of("\r\n"));
+        text.remove_prefix(std::min(rest.size() + 1, text.size()));
+        rest = rest.substr(0, rest.find('#'));
+        const auto is_pair = [](std::string_view word) {
+            const std::size_t colon = word.find(':');
+            return colon != std::string_view::npos &&
+                   (word.starts_with("qid:") ||
+                    (parse<Index>(word.substr(0, colon)) && is_number(word.substr(colon + 1))));
+        };
+        const std::string_view first = take_word(rest);
+        const std::string_view second = take_word(rest);
+        const std::string_view third = take_word(rest);
+        if (!second.empty())
+            return is_pair(second) && (third.empty() || third.find(':') != std::string_view::npos);
+        if (!first.empty() && !is_number(first)) return is_pair(first);
+    }
+    return false;
+}
+
+class LibsvmParser {
+public:
+    LibsvmParser(Lines& lines, std::optional<LibsvmShape> shape) : lines_(lines), shape_(shape) {}
+
+    LibsvmData read(Index bytes) {
+        const Index start = lines_.offset();
+        whole_ = bytes >= lines_.source().size();
+        std::string_view line;
+        while ((data_.labels.rows.empty() || lines_.offset() - start < bytes) && lines_.next(line)) {
+            line = trimmed(line.substr(0, line.find('#')));
+            if (line.empty()) continue;
+            take_label(line);
+            take_entries(line.data(), line.data() + line.size());
+            if (values_.size() > extent(std::numeric_limits<int>::max()))
+                lines_.fail("there are too many entries to hold; stream the file");
+            ends_.push_back(static_cast<int>(values_.size()));
+        }
+        const int base = lowest_ == 0 ? 0 : 1;
+        data_.shape = shape_.value_or(LibsvmShape{highest_ + 1 - base, base});
+        data_.samples.resize(size_of(data_.labels.rows), data_.shape.inputs);
+        data_.samples.resizeNonZeros(size_of(values_));
+        std::copy(ends_.begin(), ends_.end(), data_.samples.outerIndexPtr());
+        std::copy(values_.begin(), values_.end(), data_.samples.valuePtr());
+        std::transform(indices_.begin(), indices_.end(), data_.samples.innerIndexPtr(),
+                       [first = data_.shape.base](int index) { return index - first; });
+        return std::move(data_);
+    }
+
+private:
+    void take_label(std::string_view& line) {
+        std::string_view rest = line;
+        const std::string_view label = take_word(rest);
+        if (label.find(':') != std::string_view::npos) {
+            data_.labels.rows.push_back(-1);
+            return;
+        }
+        const std::size_t known = data_.labels.words.all().size();
+        data_.labels.rows.push_back(data_.labels.words.add(label, lines_.number()));
+        if (data_.labels.words.all().size() > known && !parse(label)) {
+            lines_.fail(cite(label), label.find(',') != std::string_view::npos
+                                         ? " is several labels, and a sample can have only one"
+                                         : " is not a LIBSVM label, which is a number");
+        }
+        line = rest;
+        if (take_word(rest).starts_with("qid:")) line = rest;
+    }
+
+    void take_entries(const char* at, const char* end) {
+        const std::size_t first = values_.size();
+        // An entry takes at least four bytes.
+        std::size_t count = first;
+        const std::size_t room = first + static_cast<std::size_t>(end - at) / 4 + 1;
+        if (room > values_.capacity()) values_.reserve(whole_ ? lines_.expected_total(room) : 2 * room);
+        indices_.reserve(values_.capacity());
+        values_.resize(room);
+        indices_.resize(room);
+        const Index beyond = shape_ ? shape_->inputs + shape_->base : max_inputs + 1;
+        Index previous = -1;
+        bool sorted = true;
+        for (;;) {
+            while (at != end && is_blank(*at)) ++at;
+            if (at == end) break;
+            const char* start = at;
+            Index index = 0;
+            at = parse_prefix(at, end, index);
+            at = at != nullptr && at != end && *at == ':' ? parse_prefix(at + 1, end, values_[count])
+                                                          : nullptr;
+            if (at == nullptr || (at != end && !is_blank(*at)) || index < 0) {
+                std::string_view rest(start, static_cast<std::size_t>(end - start));
+                lines_.fail(cite(take_word(rest)),
+                            " is not index:value, with a whole index >= 0 and a finite value");
+            }
+            if (index >= beyond) {
+                if (!shape_) lines_.fail("index ", index, " is above the limit of ", max_inputs);
+                ++data_.dropped;
+                continue;
+            }
+            sorted &= index > previous;
+            previous = index;
+            indices_[count++] = static_cast<int>(index);
+        }
+        values_.resize(count);
+        indices_.resize(count);
+        if (count == first) return;
+        if (!sorted) sort_row(first);
+        lowest_ = std::min(lowest_, indices_[first]);
+        highest_ = std::max(highest_, indices_.back());
+        if (shape_ && lowest_ < shape_->base)
+            lines_.fail("it has index 0, but the model's indices start at 1");
+    }
+
+    void sort_row(std::size_t first) {
+        std::vector<std::pair<int, double>> entries;
+        for (std::size_t i = first; i < values_.size(); ++i) entries.emplace_back(indices_[i], values_[i]);
+        std::sort(entries.begin(), entries.end());
+        for (std::size_t i = 0; i < entries.size(); ++i) {
+            if (i > 0 && entries[i].first == entries[i - 1].first)
+                lines_.fail("index ", entries[i].first, " comes twice");
+            std::tie(indices_[first + i], values_[first + i]) = entries[i];
+        }
+    }
+
+    Lines& lines_;
+    std::optional<LibsvmShape> shape_;
+    LibsvmData data_;
+    Buffer<double> values_;
+    Buffer<int> indices_;
+    std::vector<int> ends_{0};
+    bool whole_ = true;
+    int lowest_ = 1;
+    int highest_ = 0;
+};
+
+}  // namespace detail
+
+/// The rows in the next `bytes` or so of a text; none at its end. Without a shape, the base is 0 if any index
+/// is, and the width just holds the largest index.
+inline LibsvmData read_libsvm(Lines& lines, std::optional<LibsvmShape> shape = {},
+                              Index bytes = std::numeric_limits<Index>::max()) {
+    return detail::LibsvmParser(lines, shape).read(bytes);
+}
+
+/// A whole file. Give a later file the shape of the training file.
+inline LibsvmData read_libsvm(Source source, std::optional<LibsvmShape> shape = {}) {
+    Lines lines(std::move(source));
+    return read_libsvm(lines, shape);
+}
+
+}  // namespace perceptron

@@ -1,0 +1,116 @@
+// The distinct values of a label or a text column.
+#pragma once
+
+#include <map>
+#include <unordered_map>
+#include <vector>
+
+#include "../core/inputs.hpp"
+#include "text.hpp"
+
+namespace perceptron {
+namespace detail {
+
+/// Numbers texts in the order that they first come.
+class Words {
+public:
+    struct Word {
+        std::string text;
+        Index count;
+        Index first_line;
+    };
+
+    int add(std::string_view text, Index line, Index times = 1) {
+        auto found = numbers_.find(text);
+        if (found == numbers_.end()) {
+            found = numbers_.emplace(text, static_cast<int>(words_.size())).first;
+            words_.push_back({std::string(text), 0, line});
+        }
+        words_[extent(found->second)].count += times;
+        return found->second;
+    }
+
+    void count_again(int word) { ++words_[extent(word)].count; }
+
+    const std::vector<Word>& all() const { return words_; }
+
+private:
+    struct Hash : std::hash<std::string_view> {
+        using is_transparent = void;
+    };
+
+    std::unordered_map<std::string, int, Hash, std::equal_to<>> numbers_;
+    std::vector<Word> words_;
+};
+
+/// A column as text: for each row the number of a word, or -1 where it is missing.
+struct TextColumn {
+    Words words;
+    std::vector<int> rows;
+};
+
+}  // namespace detail
+
+/// Names in an order that does not depend on the order of the rows: numbers by value, then text by its bytes.
+/// Spellings of one number (1, +1, 1.0) are one name. So are words that differ in a final full stop, or in
+/// letter case, except for a single letter or its repeats (a, A; aa, Aa), where case is usually the point.
+class Vocabulary {
+public:
+    Vocabulary() = default;
+
+    /// In the order given.
+    explicit Vocabulary(std::vector<std::string> names) : names_(std::move(names)) {
+        for (const std::string& name : names_) places_.emplace(key(name), static_cast<int>(places_.size()));
+    }
+
+    /// Each name takes its commonest spelling.
+    static Vocabulary of(const detail::Words& words) {
+        std::map<Key, const detail::Words::Word*> commonest;
+        for (const detail::Words::Word& word : words.all()) {
+            const detail::Words::Word*& best = commonest[key(word.text)];
+            if (best == nullptr || std::tie(best->count, word.text) < std::tie(word.count, best->text))
+                best = &word;
+        }
+        std::vector<std::string> names;
+        names.reserve(commonest.size());
+        for (const auto& [ignored, word] : commonest) names.push_back(word->text);
+        return Vocabulary(std::move(names));
+    }
+
+    const std::vector<std::string>& names() const { return names_; }
+    Index size() const { return detail::size_of(names_); }
+
+    /// False if two of the names that it was given are spellings of one.
+    bool distinct() const { return places_.size() == names_.size(); }
+
+    /// The place of a name, or -1. A letter that is not there in its own case is looked for in the other.
+    int find(std::string_view text) const {
+        auto found = places_.find(key(text));
+        if (found == places_.end()) {
+            std::string other_case(text);
+            for (char& c : other_case)
+                c = (c | ' ') >= 'a' && (c | ' ') <= 'z' ? static_cast<char>(c ^ ' ') : c;
+            found = places_.find(key(other_case));
+        }
+        return found != places_.end() ? found->second : -1;
+    }
+
+private:
+    /// Is it a word; its value if not; its text if so.
+    using Key = std::tuple<bool, double, std::string>;
+
+    static Key key(std::string_view text) {
+        // Longer runs of digits are codes, which a double would confuse.
+        if (const std::optional<double> number = detail::parse(text); number && std::abs(*number) < 1e15)
+            return {false, *number, ""};
+        if (text.size() > 1 && text.ends_with('.')) text.remove_suffix(1);
+        std::string lower = detail::lower_case(text);
+        const bool one_letter = lower.empty() || lower.find_first_not_of(lower[0]) == std::string::npos;
+        return {true, 0, one_letter ? std::string(text) : std::move(lower)};
+    }
+
+    std::vector<std::string> names_;
+    std::map<Key, int> places_;
+};
+
+}  // namespace perceptron
