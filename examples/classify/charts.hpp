@@ -1,0 +1,162 @@
+// The report's pictures, as inline SVG.
+#pragma once
+
+#include "console.hpp"
+
+namespace classify {
+
+inline std::string escaped(const std::string& text) {
+    std::string result;
+    for (const char c : printable(text))
+        result += std::string_view("&<>\"'").find(c) != std::string_view::npos
+                      ? "&#" + std::to_string(c) + ";"
+                      : std::string{c};
+    return result;
+}
+
+/// Neighbouring classes get hues far apart.
+inline std::string colour(int label, int lightness) {
+    return "hsl(" + std::to_string((215 + 170 * (label % 2) + 283 * (label / 2)) % 360) + ",65%," +
+           std::to_string(lightness) + "%)";
+}
+
+inline std::string key(const std::string& paint, const std::string& name) {
+    return "<span class=key><i style='background:" + paint + "'></i>" + escaped(name) + "</span> ";
+}
+
+/// A plot with two axes. Shapes are added in the data's own coordinates.
+class Plot {
+public:
+    struct Axis {
+        std::string title;
+        double low;
+        double high;
+    };
+
+    Plot(Axis across, Axis up) : across_(std::move(across)), up_(std::move(up)) {}
+
+    void line(const std::vector<double>& values, const std::string& paint) {
+        std::string points;
+        for (std::size_t i = 0; i < values.size(); ++i)
+            points += x(static_cast<double>(i + 1)) + "," + y(values[i]) + " ";
+        shapes_ += "<polyline fill='none' stroke-width='2' stroke='" + paint + "' points='" + points + "'/>";
+        if (!values.empty()) dot(static_cast<double>(values.size()), values.back(), paint);
+    }
+
+    void dot(double a, double b, const std::string& paint) {
+        shapes_ += "<circle r='3' stroke='white' stroke-width='.6' cx='" + x(a) + "' cy='" + y(b) +
+                   "' fill='" + paint + "'/>";
+    }
+
+    void box(double left, double right, double bottom, double top, const std::string& paint) {
+        shapes_ += "<path shape-rendering='crispEdges' fill='" + paint + "' d='M" + x(left) + " " +
+                   y(bottom) + "H" + x(right) + "V" + y(top) + "H" + x(left) + "'/>";
+    }
+
+    std::string svg() const {
+        std::string text = "<svg viewBox='0 0 520 350' role='img'>" + shapes_ +
+                           "<path fill='none' stroke='#888' d='M56 10V305H505'/>";
+        const auto label = [](const std::string& place, const std::string& anchor, const std::string& words) {
+            return "<text " + place + " text-anchor='" + anchor + "'>" + words + "</text>";
+        };
+        for (const auto& [value, words] : ticks(across_))
+            text += label("y='322' x='" + x(value) + "'", "middle", words);
+        for (const auto& [value, words] : ticks(up_))
+            text += label("x='50' dy='4' y='" + y(value) + "'", "end", words);
+        text += label("x='280' y='344'", "middle", escaped(across_.title));
+        return text + label("transform='translate(13 157) rotate(-90)'", "middle", escaped(up_.title)) +
+               "</svg>";
+    }
+
+private:
+    std::string x(double value) const {
+        return fixed(56 + 449 * (value - across_.low) / (across_.high - across_.low), 1);
+    }
+    std::string y(double value) const {
+        return fixed(305 - 295 * (value - up_.low) / (up_.high - up_.low), 1);
+    }
+
+    /// Round values, three to eight of them.
+    static std::vector<std::pair<double, std::string>> ticks(const Axis& axis) {
+        const double span = axis.high - axis.low;
+        double step = std::pow(10, std::floor(std::log10(span / 1.6)));
+        step *= span / step > 8 ? 2 : span / step < 4 ? 0.5 : 1;
+        std::vector<std::pair<double, std::string>> result;
+        for (int i = 0; i < 10; ++i) {
+            const double value = (std::ceil(axis.low / step) + i) * step;
+            if (value <= axis.high) result.emplace_back(value, (std::ostringstream() << value).str());
+        }
+        return result;
+    }
+
+    Axis across_;
+    Axis up_;
+    std::string shapes_;
+};
+
+/// The share wrong after each epoch, in per cent.
+struct Curves {
+    std::vector<double> training;
+    std::vector<double> held_back;
+};
+
+inline std::string learning_curve(const Curves& curves) {
+    double highest = 1;
+    for (const auto* curve : {&curves.training, &curves.held_back}) {
+        for (const double value : *curve) highest = std::max(highest, value);
+    }
+    Plot plot({"epoch", 0,
+               std::max(4.0, static_cast<double>(std::max(curves.training.size(), curves.held_back.size())))},
+              {"wrong, %", 0, highest * 1.05});
+    plot.line(curves.training, colour(0, 45));
+    plot.line(curves.held_back, colour(1, 50));
+    return plot.svg() + "<p>" +
+           (curves.training.empty() ? "" : key(colour(0, 45), "mistakes while training")) +
+           (curves.held_back.empty() ? "" : key(colour(1, 50), "rows held back"));
+}
+
+/// For a model with two inputs: its answer everywhere, under some of the rows.
+inline std::string decision_regions(const Classifier& classifier, const Dataset& data) {
+    const Eigen::MatrixXd points =
+        std::visit([](const auto& samples) { return Eigen::MatrixXd(samples); }, data.samples);
+    const auto axis = [&](Index j) {
+        const double low = points.col(j).minCoeff();
+        const double high = points.col(j).maxCoeff();
+        const double room = high > low ? (high - low) / 20 : std::max(1.0, std::abs(low));
+        return Plot::Axis{classifier.encoding().input_name(j), low - room, high + room};
+    };
+    const Plot::Axis across = axis(0);
+    const Plot::Axis up = axis(1);
+    constexpr Index cells = 200;
+    const auto at = [](const Plot::Axis& line, double cell) {
+        return line.low + (line.high - line.low) * cell / cells;
+    };
+    Plot plot(across, up);
+    for (int row = 0; row < cells; ++row) {
+        Dataset::Dense strip(cells, 2);
+        for (int cell = 0; cell < cells; ++cell) strip.row(cell) << at(across, cell + 0.5), at(up, row + 0.5);
+        const std::vector<std::optional<int>> answers = classifier.classify({std::move(strip), {}, {}, {}});
+        for (auto first = answers.begin(); first != answers.end();) {
+            const std::optional<int> answer = *first;
+            const auto last =
+                std::find_if(first, answers.end(), [&](const auto& other) { return other != answer; });
+            plot.box(at(across, static_cast<double>(first - answers.begin())),
+                     at(across, static_cast<double>(last - answers.begin())), at(up, row), at(up, row + 1),
+                     answer ? colour(*answer, 88) : "white");
+            first = last;
+        }
+    }
+    detail::Random random{0};
+    for (Index i = 0; i < points.rows(); ++i) {
+        const int label = data.labels[static_cast<std::size_t>(i)];
+        if (label >= 0 && random.below(data.labels.size()) < 800)
+            plot.dot(points(i, 0), points(i, 1), colour(label, 42));
+    }
+    std::string text = plot.svg() + "<p>";
+    const std::vector<std::string>& names = classifier.encoding().classes().names();
+    for (std::size_t k = 0; k < std::min<std::size_t>(names.size(), 30); ++k)
+        text += key(colour(static_cast<int>(k), 42), names[k]);
+    return text;
+}
+
+}  // namespace classify

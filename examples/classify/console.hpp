@@ -1,0 +1,121 @@
+// Files named on the command line, and text on the terminal.
+#pragma once
+
+#include <iomanip>
+#include <iostream>
+#include <set>
+#include <sstream>
+
+#include "arguments.hpp"
+
+namespace classify {
+
+inline Source open(const std::string& name) {
+    return name == "-" ? Source(std::cin, "standard input") : Source(name);
+}
+
+/// A user's text without the control characters that a terminal would obey.
+inline std::string printable(std::string text) {
+    std::replace_if(
+        text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+    return text;
+}
+
+inline std::string fixed(double value, int decimals) {
+    std::ostringstream text;
+    text << std::fixed << std::setprecision(decimals) << value;
+    return text.str();
+}
+
+inline std::string percent(double share, int decimals = 2) {
+    return fixed(100 * share, decimals) + "%";
+}
+
+/// The library names an option as "option: label"; here that is --label.
+inline std::string with_flags(std::string message) {
+    constexpr std::string_view mark = "option: ";
+    for (std::size_t at = message.find(mark); at != std::string::npos; at = message.find(mark, at))
+        message.replace(at, mark.size(), "--");
+    return printable(message);
+}
+
+inline void notify(const std::vector<std::string>& notices) {
+    for (const std::string& notice : notices) std::cerr << "notice: " << with_flags(notice) << '\n';
+}
+
+/// The first few, and how many more there are.
+inline std::string some_of(const std::vector<std::string>& items, std::size_t shown = 8) {
+    std::string text;
+    for (std::size_t i = 0; i < std::min(shown, items.size()); ++i)
+        text += (i > 0 ? ", " : "") + printable(items[i]);
+    return items.size() > shown ? text + " and " + std::to_string(items.size() - shown) + " more" : text;
+}
+
+/// Lines up rows of cells: the first to the left, the rest to the right.
+inline void print_table(const std::vector<std::vector<std::string>>& rows) {
+    const auto length = [](const std::string& text) {
+        return static_cast<std::size_t>(
+            std::count_if(text.begin(), text.end(), [](unsigned char c) { return (c & 0xc0U) != 0x80; }));
+    };
+    std::vector<std::size_t> widths(rows.front().size());
+    for (const auto& row : rows) {
+        for (std::size_t j = 0; j < row.size(); ++j)
+            widths[j] = std::max(widths[j], std::min<std::size_t>(length(row[j]), 40));
+    }
+    for (const auto& row : rows) {
+        for (std::size_t j = 0; j < row.size(); ++j) {
+            const std::string padding(widths[j] - std::min(widths[j], length(row[j])), ' ');
+            std::cout << "  " << (j == 0 ? printable(row[j]) + padding : padding + printable(row[j]));
+        }
+        std::cout << '\n';
+    }
+}
+
+/// Shown on stderr, and only on a terminal.
+class ProgressBar {
+public:
+    ProgressBar() = default;
+    ProgressBar(const ProgressBar&) = delete;
+    ProgressBar& operator=(const ProgressBar&) = delete;
+    ~ProgressBar() {
+        if (drawn_) std::cerr << "\r\033[K";
+    }
+
+    static bool visible() { return isatty(2) != 0; }
+
+    void show(double share, const std::string& text) {
+        if (!visible()) return;
+        std::string bar(static_cast<std::size_t>(30 * std::clamp(share, 0.0, 1.0)), '#');
+        bar.resize(30, '.');
+        std::cout.flush();
+        std::cerr << "\r[" + bar + "] " + text + "\033[K";
+        drawn_ = true;
+    }
+
+private:
+    bool drawn_ = false;
+};
+
+/// Calls `use(dataset)` for a table, or for each piece of a LIBSVM file, which may be larger than memory.
+inline void for_each_piece(const Encoding& encoding, const std::string& file, const TableOptions& options,
+                           const std::function<void(const Dataset&)>& use) {
+    if (!encoding.libsvm_shape()) {
+        const Dataset data = encoding.read(open(file), options);
+        notify(data.notices);
+        return use(data);
+    }
+    Lines lines(open(file));
+    Index rows = 0;
+    Index dropped = 0;
+    for (;;) {
+        LibsvmData piece = read_libsvm(lines, encoding.libsvm_shape(), Index{1} << 22);
+        if (piece.samples.rows() == 0) break;
+        rows += piece.samples.rows();
+        dropped += piece.dropped;
+        use(encoding.encode(std::move(piece)));
+    }
+    if (rows == 0) lines.source().fail("there are no rows of data");
+    if (dropped > 0) notify({Encoding::dropped_notice(dropped)});
+}
+
+}  // namespace classify

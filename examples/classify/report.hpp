@@ -1,0 +1,90 @@
+// The results as one page of HTML, with no script and nothing to fetch.
+#pragma once
+
+#include "charts.hpp"
+#include "results.hpp"
+
+namespace classify {
+
+inline std::string shaded_cell(const std::string& text, double strength, bool good) {
+    return std::string("<td style='background:hsla(") + (good ? "215" : "25") + ",75%,55%," +
+           fixed(0.65 * std::min(strength, 1.0), 2) + ")'>" + text + "</td>";
+}
+
+inline std::string heading_cell(const std::string& text) {
+    return "<th>" + escaped(text) + "</th>";
+}
+
+inline std::string confusion_table(const Results& results) {
+    const ConfusionMatrix& matrix = results.matrix;
+    const std::vector<int> labels = matrix.labels();
+    const std::vector<int> columns = labels.size() <= 2 * widest_matrix ? labels : std::vector<int>();
+    std::string html = "<table><tr><th>true \\ predicted</th>";
+    for (const int label : columns) html += heading_cell(results.name(label));
+    html +=
+        std::string(matrix.undecided() > 0 ? "<th>rejected</th>" : "") + "<th>precision</th><th>recall</th>";
+    for (const int truth : labels) {
+        html += "<tr>" + heading_cell(results.name(truth));
+        const auto cell = [&](Index count, bool good) {
+            return shaded_cell(std::to_string(count),
+                               std::sqrt(static_cast<double>(count) /
+                                         static_cast<double>(std::max<Index>(matrix.samples(truth), 1))),
+                               good);
+        };
+        for (const int predicted : columns) html += cell(matrix.count(truth, predicted), truth == predicted);
+        if (matrix.undecided() > 0) html += cell(matrix.undecided(truth), false);
+        html += "<td>" + percent(matrix.precision(truth), 1) + "</td><td>" +
+                percent(matrix.recall(truth), 1) + "</td>";
+    }
+    return html + "</table>";
+}
+
+inline std::string weight_table(const std::vector<Influence>& strongest, const Vocabulary& classes) {
+    if (strongest.empty())
+        return "<p>No weight belongs to one input of this model: they are those of its random units.";
+    const Index shown = std::min<Index>(classes.size(), 2 * widest_matrix);
+    const double largest = std::max(strongest.front().effects.cwiseAbs().maxCoeff(), 1e-300);
+    std::string html = "<table><tr><th>input</th>";
+    for (Index k = 0; k < shown; ++k) html += heading_cell(classes.names()[static_cast<std::size_t>(k)]);
+    for (const Influence& influence : strongest) {
+        html += "<tr>" + heading_cell(influence.input);
+        for (const double effect : influence.effects.head(shown))
+            html += shaded_cell(fixed(effect, 2), std::abs(effect) / largest, effect > 0);
+    }
+    return html +
+           "</table><p>The change in each class's score per standard deviation of an input, strongest first.";
+}
+
+inline std::string report_page(const std::string& file, const Classifier& classifier, const Dataset& data,
+                               const Results& results, const std::vector<Influence>& strongest,
+                               const Curves& curves) {
+    const auto section = [](const std::string& title, const std::string& body) {
+        return "<section><h2>" + title + "</h2>" + body + "</section>\n";
+    };
+    const std::string name = escaped(std::filesystem::path(file).filename().string());
+    std::string html = R"(<!doctype html>
+<html lang=en><meta charset=utf-8><meta name=viewport content="width=device-width,initial-scale=1">
+<meta http-equiv=Content-Security-Policy content="default-src 'none';style-src 'unsafe-inline'">
+<style>
+body{font:15px/1.45 system-ui,sans-serif;color:#222;background:#fff;max-width:1120px;margin:24px auto;padding:0 16px}
+h1{font-size:24px;margin:0;overflow-wrap:anywhere} h2{font-size:17px;margin:0 0 8px} p{margin:6px 0;color:#555} b{color:#222}
+main{display:flex;flex-wrap:wrap;gap:24px 40px;margin-top:20px} section{flex:1 1 460px;min-width:0;overflow-x:auto}
+svg{width:100%;max-width:540px;font-size:12px;fill:#555} table{border-collapse:collapse;font-size:13px;font-variant-numeric:tabular-nums}
+td,th{padding:4px 8px;text-align:right;white-space:nowrap} th{font-weight:500} th:first-child{text-align:left}
+.key{margin-right:12px;white-space:nowrap} .key i{display:inline-block;width:10px;height:10px;border-radius:5px;margin-right:5px}
+section:has(td:nth-child(10)){flex-basis:100%}
+</style>
+)";
+    html += "<title>" + name + "</title><h1>" + name + "</h1>\n<p><b>Accuracy " +
+            percent(results.matrix.accuracy()) + "</b> on " + escaped(results.measured_on) +
+            ". Always guessing " + escaped(results.name(results.commonest())) + " would score " +
+            percent(results.baseline()) + ".\n<main>\n";
+    if (classifier.encoding().inputs() == 2)
+        html += section("Decision regions", decision_regions(classifier, data));
+    html += section("Learning curve", learning_curve(curves)) +
+            section("Confusion matrix", confusion_table(results));
+    return html + section("Weights", weight_table(strongest, classifier.encoding().classes())) +
+           "</main></html>\n";
+}
+
+}  // namespace classify
