@@ -57,7 +57,9 @@ TEST_CASE("a class first seen mid-stream is learned") {
         if (i > 4000 || data.y[i] < 2) stream.learn(data.x.row(i), data.y[i]);
     }
     CHECK(stream.model().classes() == 4);
-    CHECK(ConfusionMatrix(data.y, stream.model().predict(data.x)).recall(3) > 0.7);
+    Model fitted(6, 4);
+    fitted.fit(data.x, data.y);
+    CHECK(accuracy_on(data, stream.model()) > accuracy_on(data, fitted) - 0.01);
 }
 
 TEST_CASE("a stream continues from a fitted model, and one wild reading does not undo it") {

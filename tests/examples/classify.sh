@@ -1,0 +1,102 @@
+#!/usr/bin/env bash
+# classify.sh PROGRAM [DATA]: runs the classify program on files that it writes, or else on the public ones in DATA.
+set -u
+classify=$1
+cd "$(mktemp -d)" || exit 1
+trap 'rm -rf "$PWD"' EXIT
+failures=0
+
+fault() {
+    echo "FAILED: $*"
+    failures=$((failures + 1))
+}
+
+# expect STATUS WORDS ARGUMENT...: the words are in stdout if the status is 0, and otherwise in stderr.
+expect() {
+    local status=$1 words=$2
+    shift 2
+    "$classify" "$@" >out 2>err
+    [[ $? == "$status" && $(cat "$( ((status)) && echo err || echo out)") == *"$words"* ]] || fault "$* should give $status and '$words':" "$(cat out err)"
+}
+
+# reaches PERCENT ARGUMENT...
+reaches() {
+    local least=$1
+    shift
+    expect 0 "accuracy: " "$@"
+    awk -v least="$least" '/^accuracy:/ { exit !($2 + 0 >= least) }' out || fault "$* should reach $least:" "$(grep accuracy: out)"
+}
+
+if (($# > 1)); then
+    [[ -d $2 ]] || { echo "skipped: there is no $2" && exit 77; }
+    while read -r least file options; do
+        # shellcheck disable=SC2086
+        reaches "$least" train "$2/$file" ${options//@/$2/}
+    done <<'SETS'
+93 tables/iris.csv --folds 10
+72 tables/sonar.csv --folds 10
+97 tables/banknote_authentication.csv
+95 tables/wine.data --label 1
+85 tables/adult.data --test @tables/adult.test
+88 tables/bank.csv
+76 tables/letter-recognition.data --label 1
+94 tables/optdigits.tra --test @tables/optdigits.tes
+99 tables/agaricus-lepiota.data --label 1
+97 tables/penguins.csv --label species
+76 tables/titanic-train.csv --label Survived
+83 tables/DSL-StrongPasswordData.csv --label subject --ignore sessionIndex,rep
+98 nsl-kdd/KDDTrain+.txt --label 42 --ignore 43
+76 libsvm/heart_scale
+84 libsvm/a9a --test @libsvm/a9a.t
+84 libsvm/a9a --test @libsvm/a9a.t --stream
+99 libsvm/agaricus.txt.train --test @libsvm/agaricus.txt.test
+97 libsvm/sofia-demo.train --test @libsvm/sofia-demo.test
+0 libsvm/svmlight_classification.txt
+SETS
+    exit $((failures > 0))
+fi
+
+awk 'BEGIN { print "n,x,y,kind"; for (i = 0; i < 200; i++) print i "," i * 37 % 10 + (i < 100 ? 0 : 20) "," i * 11 % 7 "," (i < 100 ? "<script>" : "=1+1"); print "200,1,1," }' >a.csv
+reaches 100 train a.csv --model a.model --report a.html
+for words in "rows:     201" "column 4 ('kind')" "skipped:  1 row" "would score 50.00%" "training: 200 rows" "precision" "most influential"; do
+    grep -qF "$words" out || fault "train should print '$words'"
+done
+grep -qF "only numbers the rows" err || fault "the row counter should get a notice"
+grep -qF "Decision regions" a.html && ! grep -qF "<script" a.html || fault "the report should have regions and no script"
+expect 0 $'<script>\n=1+1' predict a.model - <<<$'y;x\n3;2\n3;25'
+expect 0 $'prediction,<script>,\'=1+1\n\'=1+1,0.0' predict a.model - --probabilities <<<$'x,y\n29,3'
+reaches 100 evaluate a.model a.csv
+reaches 100 train - --folds=4 --textbook --rule fixed <a.csv
+reaches 100 train a.csv --until-separated --balanced --class-weights '=1+1=2'
+expect 0 "saved" train a.csv --threshold 3 --model wary.model
+expect 0 "?" predict wary.model - <<<"14.5,3"
+
+awk 'BEGIN { for (i = 0; i < 400; i++) { x = i * 37 % 20 - 9.5; y = i * 13 % 21 - 10.2; print x, y, (x * y > 0) } }' >xor.txt
+reaches 90 train xor.txt --units 256 --model xor.model
+expect 0 $'1\n0' predict xor.model - <<<$'5 5\n-5 5'
+
+awk 'BEGIN { for (i = 0; i < 90000; i++) print int(i / 30000), i * 7 % 50 ":1", 50 + int(i / 30000) ":" 1 + i % 3 }' >sorted.svm
+reaches 100 train sorted.svm --stream --epochs 1 --model s.model --report s.html
+expect 0 $'2\n0' predict s.model - <<<$'52:2 900:1\n1 50:2'
+
+cp a.model before
+expect 1 "line 3, column 2 ('x'): 'ten' is not a number" train - --model a.model < <(sed '3s/,7,/,ten,/' a.csv)
+expect 1 "are not among the model's" evaluate a.model - <<<$'x,y,kind\n1,2,cat'
+expect 1 "no row has a label" evaluate a.model - <<<$'x,y\n1,2'
+expect 1 "a.csv: it is not a perceptron model" predict a.csv a.csv
+expect 2 "would replace" train a.csv --model ./a.csv
+expect 2 "no option '--lable'" train a.csv --lable kind
+expect 2 "needs a whole number" train a.csv --epochs many
+expect 0 "usage:" train --help
+(ulimit -f 0 && "$classify" train a.csv --model a.model 2>&1) | grep -F "cannot write it" >/dev/null || fault "a full disk should be an error"
+cmp -s a.model before || fault "a failed run should leave the model as it was"
+
+if [[ -z ${ASAN_OPTIONS:-} ]]; then # a sanitizer reserves more address space than this
+    ulimit -v 1000000
+    expect 1 "above the limit" train - <<<"1 4000000000:1"
+    expect 1 "at most 268435456 weights" train - < <(seq 100 | awk '{ print $1 % 40, "16000000:1" }')
+    expect 1 "limit of 16384 classes" train - < <(seq 60000 | awk '{ print $1 % 7 "," $1 % 20000 }')
+    expect 1 "longer than the limit" train - < <(yes | tr -d '\n')
+    expect 1 "damaged" predict - a.csv < <(sed 's/^classes 2/classes 4000000000/' a.model)
+fi
+exit $((failures > 0))

@@ -1,0 +1,58 @@
+// A libFuzzer target. READER in the environment picks table, libsvm, idx or model.
+// Bad input may throw one of the library's two errors; anything else is a finding.
+
+#include <perceptron/io/classifier.hpp>
+#include <perceptron/io/idx.hpp>
+#include <sstream>
+
+using namespace perceptron;
+
+namespace {
+
+/// The file, encoded as it is learned from, must be read back as a later file.
+void read_table(std::istream& first, std::istream& again) {
+    const Table table(first);
+    const Encoding encoding(table);
+    encoding.encode(table);
+    encoding.read(again);
+}
+
+/// Skips the checksum, which no mutation would get past, and uses what was loaded.
+void read_model(const std::string& text, std::istream& stream) {
+    using Model = MulticlassPerceptron<>;
+    detail::Reader reader(stream);
+    if (text.find("'classifier") != std::string::npos) {
+        Stored<Classifier>::read(reader).predict({1, "red"});
+    } else if (text.find("'stream") != std::string::npos) {
+        Stored<Stream<Model>>::read(reader).model();
+    } else if (text.find("'layered") != std::string::npos) {
+        Stored<Layered<Perceptron<float>>>::read(reader).predict({{0, 1}, {1, 1}});
+    } else {
+        Stored<Perceptron<int>>::read(reader).predict({1, 1});
+    }
+    reader.finish();
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {  // NOLINT(*-identifier-naming)
+    static const std::string_view reader = std::getenv("READER") != nullptr ? std::getenv("READER") : "table";
+    const std::string text(bytes, size);
+    std::istringstream stream(text);
+    std::istringstream again(text);
+    try {
+        if (reader == "table") read_table(stream, again);
+        if (reader == "idx") read_idx(stream);
+        if (reader == "model") read_model(text, stream);
+        if (reader == "libsvm") {
+            detail::looks_like_libsvm(text);
+            read_libsvm(stream);
+            read_libsvm(again, LibsvmShape{5, 1});
+        }
+    } catch (const std::runtime_error&) {
+        return 0;
+    } catch (const std::invalid_argument&) {
+        return 0;
+    }
+    return 0;
+}

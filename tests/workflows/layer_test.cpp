@@ -1,0 +1,119 @@
+#include <perceptron/workflows/association.hpp>
+#include <perceptron/workflows/cross_validation.hpp>
+#include <perceptron/workflows/quantize.hpp>
+#include <thread>
+
+#include "../support/checks.hpp"
+
+namespace {
+
+using Model = MulticlassPerceptron<>;
+
+/// Three rings, in awkward units, beside `extra` inputs of noise.
+Labelled<Rows<double>> rings(Index samples, Index extra, std::uint64_t seed) {
+    Labelled<Rows<double>> data{Draw(seed).normals(samples, 2 + extra), Eigen::VectorXi(samples), 3};
+    for (Index i = 0; i < samples; ++i)
+        data.y[i] = std::min(2, static_cast<int>(data.x.row(i).head(2).norm() / 0.8));
+    data.x.col(0) = data.x.col(0).array() * 1e4 + 1e7;
+    return data;
+}
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("an association layer learns XOR and rings, in any units", Unit, Relu, BinaryThreshold) {
+    const Eigen::MatrixXd gate{{0, 0}, {0, 1}, {1, 0}, {1, 1}};
+    Layered<Model, Unit> model(2, Model(300, 3));
+    for (std::uint64_t seed = 0; seed < 5; ++seed) {
+        model.fit(gate, {0, 1, 1, 0}, {.seed = seed});
+        CHECK(model.predict(gate) == Eigen::Vector4i(0, 1, 1, 0));
+    }
+    const auto train = rings(2000, 0, 1);
+    const auto test = rings(1000, 0, 2);
+    model.fit(train.x, train.y);
+    CHECK(accuracy(test.y, model.predict(test.x)) > 0.92);
+}
+
+TEST_CASE("a layered model scores alike on every path, singly, in batches and sparse") {
+    for (const Index units : {1, 7, 53}) {
+        const auto data = rings(70, 60, 3);
+        Layered model(62, Model(units, 3));
+        model.fit(data.x, data.y, {.epochs = 2});
+        Eigen::MatrixXd expected(70, 3);
+        for (Index i = 0; i < 70; ++i) expected.row(i) = model.scores(data.x.row(i));
+        on_every_path([&] {
+            CHECK(difference(expected, model.scores(data.x)) < 1e-12);
+            CHECK(difference(expected, model.scores(SparseRows<double>(data.x.sparseView()))) < 1e-12);
+        });
+    }
+}
+
+TEST_CASE("a layered model never hides a NaN, and survives a failed fit") {
+    auto data = rings(100, 1, 4);
+    Layered model(3, Model(20, 3));
+    CHECK_FAILS(model.predict(data.x), "call fit first");
+    model.fit(data.x, data.y);
+    const Eigen::VectorXd before = model.scores(data.x.row(0));
+    data.y[5] = 9;
+    CHECK_FAILS(model.fit(data.x * 2, data.y), "row 5");
+    CHECK(model.scores(data.x.row(0)) == before);
+    data.x(40, 2) = support::nan;
+    CHECK_FAILS(model.predict(data.x), "row 40 holds NaN");
+    CHECK_FAILS(model.predict(data.x.row(40)), "holds NaN");
+}
+
+TEST_CASE("folds spread each class evenly, and no sample is predicted by a model that saw it") {
+    const auto noise = whole_numbers<double>(120, 200, 2, 5);
+    const std::vector<int> folds = stratified_folds(noise.y, 4);
+    Eigen::Array<int, 2, 4> counts = Eigen::Array<int, 2, 4>::Zero();
+    for (std::size_t i = 0; i < folds.size(); ++i) ++counts(noise.y[static_cast<Index>(i)], folds[i]);
+    CHECK((counts.rowwise().maxCoeff() - counts.rowwise().minCoeff()).maxCoeff() <= 1);
+
+    Model model(200, 2);
+    CHECK(model.fit(noise.x, noise.y).converged);
+    CHECK(accuracy(noise.y, cross_validate(model, noise.x, noise.y, 4)) < 0.65);
+    const auto real = clouds(300, 200, 2, 4, 6);
+    CHECK(accuracy(real.y, cross_validate(model, real.x, real.y)) > 0.95);
+    CHECK_FAILS(cross_validate(model, real.x, real.y, 1), "2 <= folds");
+}
+
+TEST_CASE(
+    "an integer model predicts as the one that it was made from, and cannot overflow within its range") {
+    const auto data = clouds(2000, 20, 4, 2, 7);
+    MulticlassPerceptron<double, ArgmaxOrReject> model(20, 4, 1);
+    model.fit(data.x, data.y);
+    const auto integer = quantize<std::int16_t>(model, {.largest_input = 30000, .input_scale = 4000});
+    const auto expected = model.predict(data.x);
+    const auto predicted = integer.predict((data.x * 4000).array().round().matrix());
+    CHECK(std::inner_product(expected.begin(), expected.end(), predicted.begin(), 0, std::plus(),
+                             std::not_equal_to()) <= 2);
+    const Eigen::MatrixXi worst = integer.weights().cast<int>().cwiseSign() * 30000;
+    CHECK(integer.scores(worst).maxCoeff() > 2000000000);
+    CHECK(integer.scores(-worst).minCoeff() < -2000000000);
+    CHECK_FAILS(quantize<std::int8_t>(model, {.largest_input = 0}), "> 0");
+}
+
+TEST_CASE("results do not depend on the number of threads, and a const model can be shared") {
+    auto data = clouds(6000, 100, 5, 2, 8);
+    const auto results = [&](int threads) {
+        Eigen::setNbThreads(threads);
+        Model model(100, 5);
+        model.fit(data.x, data.y, Options::until_separated(4));
+        Layered layered(100, Model(600, 5));
+        layered.fit(data.x, data.y, {.epochs = 1});
+        return std::tuple(model.scores(data.x), layered.scores(data.x),
+                          cross_validate(model, data.x, data.y, 3, {.epochs = 2}));
+    };
+    CHECK(results(1) == results(3));
+
+    Model model(100, 5);
+    model.fit(data.x, data.y, {.epochs = 1});
+    Eigen::VectorXi other;
+    std::thread thread([&] { other = model.predict(data.x); });
+    const Eigen::VectorXi own = model.predict(data.x);
+    thread.join();
+    CHECK(own == other);
+
+    data.x(1500, 0) = data.x(5999, 0) = support::nan;
+    CHECK_FAILS(model.predict(data.x), "row 1500");
+    Eigen::setNbThreads(0);
+}
