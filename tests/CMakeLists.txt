@@ -73,4 +73,5 @@ add_test(NAME consumer COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consumer/check ways $
 
 if(PERCEPTRON_EXAMPLES)
     add_subdirectory(examples)
+    add_subdirectory(benchmarks)
 endif()

@@ -54,6 +54,14 @@ struct SparseBatch {
         return {values + starts[i], indices + starts[i],
                 counts != nullptr ? counts[i] : starts[i + 1] - starts[i]};
     }
+
+    /// `count` indices from the start of row i, for fetching weights that are too many for the nearest
+    /// caches.
+    const int* ahead(Index i, Index count, Index neurons) const {
+        const bool large = neurons * inputs * Index{sizeof(T)} > Index{4} << 20;
+        return large && counts == nullptr && starts[i] + count <= starts[samples] ? indices + starts[i]
+                                                                                  : nullptr;
+    }
 };
 
 template <Number T>
@@ -81,7 +89,7 @@ bool copy_columns(const From* from, Index from_stride, Index samples, Index inpu
         kernels::transpose(from, from_stride, inputs, samples, to, to_stride);
     } else {
         constexpr Index group = 16;
-        Buffer<T> converted(extent(group * samples));
+        Buffer<T> converted(group * samples);
         for (Index first = 0; first < inputs; first += group) {
             const Index count = std::min(group, inputs - first);
             for (Index j = 0; j < count; ++j) {
@@ -126,8 +134,9 @@ decltype(auto) with_sparse_batch(const char* call, const X& x, Use use) {
                                   x.outerIndexPtr(), x.innerNonZeroPtr()});
     } else {
         Eigen::SparseMatrix<From, Eigen::RowMajor, int> by_rows = x;
+        if constexpr (std::same_as<From, T>) return with_sparse_batch<T>(call, by_rows, use);
         by_rows.makeCompressed();
-        Buffer<T> values(extent(by_rows.nonZeros()));
+        Buffer<T> values(by_rows.nonZeros());
         const SparseBatch<T> batch{
             call, x.rows(), x.cols(), values.data(), by_rows.innerIndexPtr(), by_rows.outerIndexPtr()};
         for (Index i = 0; i < batch.samples; ++i) {
@@ -195,17 +204,16 @@ public:
         const Index chunk = batch.has_rows() ? 1024 : std::clamp<Index>(fitting / 64 * 64, least, 1024);
         for (Index done = 0; done < order.count; done += chunk) {
             const Order part = order.part(done, chunk);
-            rows_.resize(extent(part.count + slack));
+            rows_.resize(part.count + slack);
             if (batch.has_rows()) {
                 for (Index i = 0; i < part.count + slack; ++i) {
-                    rows_[extent(i)] =
-                        batch.values + order[std::min(done + i, order.count - 1)] * batch.stride;
+                    rows_[i] = batch.values + order[std::min(done + i, order.count - 1)] * batch.stride;
                 }
             } else {
-                buffer_.resize(extent(part.count * stride));
+                buffer_.resize(part.count * stride);
                 batch.copy(part, buffer_.data(), stride);
                 for (Index i = 0; i < part.count + slack; ++i) {
-                    rows_[extent(i)] = buffer_.data() + std::min(i, part.count - 1) * stride;
+                    rows_[i] = buffer_.data() + std::min(i, part.count - 1) * stride;
                 }
             }
             use(part, static_cast<const T* const*>(rows_.data()));

@@ -49,7 +49,7 @@ private:
 
 /// Throws an `Error` whose message is the parts, text or numbers, run together.
 template <class Error = std::invalid_argument, class... Parts>
-[[noreturn]] PERCEPTRON_NOINLINE void fail(Parts... parts) {
+[[noreturn]] PERCEPTRON_RARE PERCEPTRON_NOINLINE void fail(Parts... parts) {
     Message message;
     (message.add(parts), ...);
 #if defined(__cpp_exceptions)

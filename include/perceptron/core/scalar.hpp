@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "../kernels/elementwise.hpp"
+#include "buffer.hpp"
 
 namespace perceptron {
 
@@ -21,14 +22,6 @@ template <Number Scalar>
 using ScoreOf = std::conditional_t<(sizeof(Scalar) < 4), std::int32_t, Scalar>;
 
 namespace detail {
-
-template <class T>
-using Buffer = std::vector<T, kernels::AlignedAllocator<T>>;
-
-/// A count as the standard containers want it.
-constexpr std::size_t extent(Index count) {
-    return static_cast<std::size_t>(count);
-}
 
 /// to = from. Returns false if `to` is an integer and `from` is fractional or out of its range.
 template <Number To, Arithmetic From>

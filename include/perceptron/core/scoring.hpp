@@ -41,7 +41,7 @@ public:
 
     ScoreTile<T> score(Order tile) {
         const Index stride = (tile.count + strip - 1) / strip * strip;
-        scores_.resize(extent(neurons_.count * stride), T{});
+        if (scores_.size() != neurons_.count * stride) scores_ = Buffer<T>::zeros(neurons_.count * stride);
         bool done = false;
         if constexpr (std::floating_point<T>) {
             if (!by_columns(tile, stride)) by_rows(tile, stride);
@@ -68,7 +68,7 @@ private:
                      x.stride};
         } else if (narrow() && batch_.has_rows() && tile.count == strip) {
             const T* first = batch_.values + tile.first * batch_.stride;
-            columns_.resize(extent(batch_.inputs * strip));
+            columns_.resize(batch_.inputs * strip);
             kernels::transpose(first, batch_.stride, strip, batch_.inputs, columns_.data(), strip);
             x = {columns_.data(), strip};
             ahead = {first + (tile.first + 3 * strip <= batch_.samples ? 2 * strip * batch_.stride : 0),
@@ -94,12 +94,11 @@ private:
 
     /// For integers, and to name the row that is at fault.
     void one_by_one(Order tile, Index stride) {
-        Buffer<T> scores(extent(neurons_.count));
+        Buffer<T> scores(neurons_.count);
         for_each_row(batch_, tile, [&](Index sample, const DenseRow<T>& row) {
             if (!kernels::score_row(neurons_, row.values, scores.data()))
                 fail_at_row(batch_.call, sample, row.values, row.count);
-            for (Index k = 0; k < neurons_.count; ++k)
-                scores_[extent(k * stride + sample - tile.first)] = scores[extent(k)];
+            for (Index k = 0; k < neurons_.count; ++k) scores_[k * stride + sample - tile.first] = scores[k];
         });
     }
 
@@ -115,7 +114,7 @@ void score_batch(kernels::Neurons<T> neurons, const DenseBatch<T>& batch, const 
     Buffer<T> aligned;
     if (batch.samples >= 64 && !batch.by_columns) {
         const Index stride = padded<T>(neurons.inputs);
-        aligned.resize(extent(neurons.count * stride));
+        aligned.resize(neurons.count * stride);
         for (Index k = 0; k < neurons.count; ++k)
             std::copy_n(neurons.weights + k * neurons.stride, neurons.inputs, aligned.data() + k * stride);
         neurons.weights = aligned.data();
@@ -140,21 +139,21 @@ void score_batch(const kernels::Neurons<T>& neurons, const SparseBatch<T>& batch
     Buffer<T> by_input;
     // Side by side, the weights of one input share a cache line. The copy pays if there are entries enough.
     if (neurons.count > 1 && entries > neurons.inputs / 4) {
-        by_input.resize(extent(neurons.count * neurons.inputs));
+        by_input.resize(neurons.count * neurons.inputs);
         kernels::transpose(neurons.weights, neurons.stride, neurons.count, neurons.inputs, by_input.data(),
                            neurons.count);
         weights = {by_input.data(), neurons.count, 1, neurons.count};
     }
     const double work = static_cast<double>(entries) * static_cast<double>(neurons.count + 32);
     in_parallel((batch.samples + size - 1) / size, work, [&](Index begin, Index end) {
-        Buffer<T> by_sample(extent(size * neurons.count));
+        Buffer<T> by_sample(size * neurons.count);
         Buffer<T> scores(by_sample.size());
         for (Index first = begin * size; first < std::min(end * size, batch.samples); first += size) {
             const Index count = std::min(size, batch.samples - first);
             for (Index i = 0; i < count; ++i) {
                 const kernels::SparseRow<T> row = batch.row(first + i);
-                if (!kernels::score_sparse(weights, neurons.bias, row,
-                                           by_sample.data() + i * neurons.count)) {
+                if (!kernels::score_sparse(weights, neurons.bias, row, by_sample.data() + i * neurons.count,
+                                           batch.ahead(first + i + 1, row.count, neurons.count))) {
                     fail_at_row(batch.call, first + i, row.values, row.count);
                 }
             }

@@ -60,7 +60,7 @@ struct TargetSet {
     }
 
     template <Targets Y>
-    std::vector<int> labels(const char* call, const Y& targets, Index samples) const {
+    PERCEPTRON_NOINLINE std::vector<int> labels(const char* call, const Y& targets, Index samples) const {
         std::vector<int> result(extent(samples));
         const auto take = [&](Index count, auto target_of) {
             if (count != samples) fail(call, ": there are ", samples, " samples but ", count, " targets");

@@ -42,7 +42,11 @@ class Grid {
 public:
     using Matrix = RowMatrix<T, Rows, Columns>;
 
-    Grid(Index rows, Index columns) : values_(Matrix::Zero(rows, columns)) {}
+    Grid(Index rows, Index columns) : values_(rows, columns) {
+        prefer_huge_pages(data(), extent(values_.size()) * sizeof(T));
+        std::fill_n(data(), values_.size(), T{});
+    }
+
     T* data() { return values_.data(); }
     const T* data() const { return values_.data(); }
     Index rows() const { return values_.rows(); }

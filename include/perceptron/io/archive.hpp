@@ -15,12 +15,9 @@ inline constexpr int model_version = 1;
 
 /// 64-bit FNV-1a over the words, each followed by a space. Line ends may therefore change in transit.
 struct Checksum {
-    std::uint64_t value = 0xcbf29ce484222325U;
+    std::uint64_t value = fnv1a("");
 
-    void add(std::string_view word) {
-        for (const char c : word) value = (value ^ static_cast<unsigned char>(c)) * 0x100000001b3U;
-        value = (value ^ static_cast<unsigned char>(' ')) * 0x100000001b3U;
-    }
+    void add(std::string_view word) { value = fnv1a(" ", fnv1a(word, value)); }
 };
 
 class Writer {

@@ -143,10 +143,8 @@ public:
             samples.makeCompressed();
         } else {
             auto& samples = data.samples.emplace<Dataset::Dense>(table.rows(), input);
-            if (input > detail::size_of(feeds) ||
-                std::any_of(feeds.begin(), feeds.end(),
-                            [](const Feed& feed) { return !feed.categories.empty(); }))
-                samples.setZero();
+            detail::prefer_huge_pages(samples.data(), detail::extent(samples.size()) * sizeof(double));
+            samples.setZero();
             fill([&](Index i, Index j, double value) { samples(i, j) = value; });
         }
         return data;

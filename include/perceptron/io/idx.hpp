@@ -21,29 +21,29 @@ T from_big_endian(const char* bytes) {
 }
 
 /// Memory grows with the bytes that are really there, whatever the header claims.
-inline std::string read_exactly(Source& source, Index count) {
-    std::string bytes;
-    while (size_of(bytes) < count) {
-        const std::size_t before = bytes.size();
-        const std::size_t more =
-            std::min(extent(count) - before, std::max<std::size_t>(3 * before, 1U << 20U));
+inline Buffer<char> read_exactly(Source& source, Index count) {
+    Buffer<char> bytes;
+    while (bytes.size() < count) {
+        const Index before = bytes.size();
+        const Index more = std::min(count - before, std::max({3 * before, source.size(), Index{1} << 20}));
         bytes.resize(before + more);
-        if (source.read(bytes.data() + before, more) < more) source.fail("it is cut short");
+        if (source.read(bytes.data() + before, extent(more)) < extent(more)) source.fail("it is cut short");
     }
     return bytes;
 }
 
 template <class Stored, class Matrix>
 Matrix read_idx_values(Source& source, Index rows, Index columns) {
-    const std::string bytes = read_exactly(source, rows * columns * Index{sizeof(Stored)});
+    Buffer<char> bytes = read_exactly(source, rows * columns * Index{sizeof(Stored)});
     if (char extra = 0; source.read(&extra, 1) > 0) source.fail("it is longer than its header says");
     using T = typename Matrix::Scalar;
     Matrix values(rows, columns);
-    bool fits = true;
-    for (Index i = 0; i < values.size(); ++i) {
-        const auto value = from_big_endian<Stored>(bytes.data() + i * Index{sizeof(Stored)});
-        fits &= convert(value, values.data()[i]) && kernels::is_finite(values.data()[i]);
-    }
+    prefer_huge_pages(values.data(), extent(values.size()) * sizeof(T));
+    auto* stored = reinterpret_cast<Stored*>(bytes.data());
+    for (Index i = 0; sizeof(Stored) > 1 && i < values.size(); ++i)
+        stored[i] = from_big_endian<Stored>(bytes.data() + i * Index{sizeof(Stored)});
+    const bool fits =
+        convert(stored, 1, values.size(), values.data()) && kernels::all_finite(values.data(), values.size());
     if (!fits)
         source.fail("it holds a value that is not finite, or does not fit ",
                     std::integral<T> ? "an integer" : "the scalar");
@@ -56,11 +56,11 @@ Matrix read_idx_values(Source& source, Index rows, Index columns) {
 template <Number T = float>
 Eigen::Matrix<T, Dynamic, Dynamic, Eigen::RowMajor> read_idx(Source source) {
     using Matrix = Eigen::Matrix<T, Dynamic, Dynamic, Eigen::RowMajor>;
-    const std::string magic = detail::read_exactly(source, 4);
-    detail::refuse_foreign(source, magic);
+    const detail::Buffer<char> magic = detail::read_exactly(source, 4);
+    detail::refuse_foreign(source, {magic.data(), 4});
     const Index dimensions = static_cast<unsigned char>(magic[3]);
     if (magic[0] != 0 || magic[1] != 0 || dimensions == 0) source.fail("it is not an IDX file");
-    const std::string sizes = detail::read_exactly(source, 4 * dimensions);
+    const detail::Buffer<char> sizes = detail::read_exactly(source, 4 * dimensions);
     const auto size = [&](Index i) {
         return std::int64_t{detail::from_big_endian<std::uint32_t>(sizes.data() + 4 * i)};
     };

@@ -66,7 +66,7 @@ public:
             if (line.empty()) continue;
             take_label(line);
             take_entries(line.data(), line.data() + line.size());
-            if (values_.size() > extent(std::numeric_limits<int>::max()))
+            if (values_.size() > std::numeric_limits<int>::max())
                 lines_.fail("there are too many entries to hold; stream the file");
             ends_.push_back(static_cast<int>(values_.size()));
         }
@@ -75,10 +75,14 @@ public:
         data_.samples.resize(size_of(data_.labels.rows), data_.shape.inputs);
         data_.samples.resizeNonZeros(size_of(values_));
         std::copy(ends_.begin(), ends_.end(), data_.samples.outerIndexPtr());
-        std::copy(values_.begin(), values_.end(), data_.samples.valuePtr());
-        std::transform(indices_.begin(), indices_.end(), data_.samples.innerIndexPtr(),
+        prefer_huge_pages(data_.samples.valuePtr(), extent(values_.size()) * sizeof(double));
+        prefer_huge_pages(data_.samples.innerIndexPtr(), extent(values_.size()) * sizeof(int));
+        std::copy_n(values_.data(), values_.size(), data_.samples.valuePtr());
+        std::transform(indices_.data(), indices_.data() + indices_.size(), data_.samples.innerIndexPtr(),
                        [first = data_.shape.base](int index) { return index - first; });
-        return std::move(data_);
+        LibsvmData result{{}, std::move(data_.labels), data_.shape, data_.dropped};
+        result.samples.swap(data_.samples);  // Eigen 3.4 would copy it
+        return result;
     }
 
 private:
@@ -101,10 +105,10 @@ private:
     }
 
     void take_entries(const char* at, const char* end) {
-        const std::size_t first = values_.size();
-        // An entry takes at least four bytes.
-        std::size_t count = first;
-        const std::size_t room = first + static_cast<std::size_t>(end - at) / 4 + 1;
+        const Index first = values_.size();
+        Index count = first;
+        const Index room = first + (end - at) / 4 + 1;  // an entry takes at least four bytes
+
         if (room > values_.capacity()) values_.reserve(whole_ ? lines_.expected_total(room) : 2 * room);
         indices_.reserve(values_.capacity());
         values_.resize(room);
@@ -139,19 +143,19 @@ private:
         if (count == first) return;
         if (!sorted) sort_row(first);
         lowest_ = std::min(lowest_, indices_[first]);
-        highest_ = std::max(highest_, indices_.back());
+        highest_ = std::max(highest_, indices_[count - 1]);
         if (shape_ && lowest_ < shape_->base)
             lines_.fail("it has index 0, but the model's indices start at 1");
     }
 
-    void sort_row(std::size_t first) {
+    void sort_row(Index first) {
         std::vector<std::pair<int, double>> entries;
-        for (std::size_t i = first; i < values_.size(); ++i) entries.emplace_back(indices_[i], values_[i]);
+        for (Index i = first; i < values_.size(); ++i) entries.emplace_back(indices_[i], values_[i]);
         std::sort(entries.begin(), entries.end());
-        for (std::size_t i = 0; i < entries.size(); ++i) {
-            if (i > 0 && entries[i].first == entries[i - 1].first)
-                lines_.fail("index ", entries[i].first, " comes twice");
-            std::tie(indices_[first + i], values_[first + i]) = entries[i];
+        for (Index i = first; i < values_.size(); ++i) {
+            std::tie(indices_[i], values_[i]) = entries[extent(i - first)];
+            if (i > first && indices_[i] == indices_[i - 1])
+                lines_.fail("index ", indices_[i], " comes twice");
         }
     }
 

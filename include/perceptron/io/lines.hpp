@@ -112,10 +112,10 @@ public:
     }
 
     /// How many things to make room for, if the lines so far have given `count` and need more.
-    std::size_t expected_total(std::size_t count) const {
-        const double rest = static_cast<double>(source_.size()) / static_cast<double>(offset() + 1);
-        return static_cast<std::size_t>(static_cast<double>(count) *
-                                        (rest < 1 ? 2 : std::clamp(1.1 * rest, 1.25, 16.0))) +
+    Index expected_total(Index count) const {
+        const double whole = static_cast<double>(source_.size()) / static_cast<double>(offset() + 1);
+        return static_cast<Index>(static_cast<double>(count) *
+                                  (whole < 1 ? 2 : std::clamp(1.1 * whole, 1.25, 64.0))) +
                1024;
     }
 

@@ -68,7 +68,9 @@ public:
     bool next() {
         if (!lines_.next(text_)) return false;
         line_ = lines_.number();
-        detail::Split result = detail::split(text_, separator_, cells_, scratch_);
+        const bool plain = separator_ != ' ' && detail::size_of(text_) < max_columns &&
+                           text_.find('"') == std::string_view::npos;
+        detail::Split result = plain ? split_plain() : detail::split(text_, separator_, cells_, scratch_);
         if (result == detail::Split::open_quote) result = join_lines();
         if (result == detail::Split::too_many)
             fail("it has more than the limit of ", max_columns, " columns");
@@ -91,6 +93,27 @@ public:
     }
 
 private:
+    /// As `split`, for the usual record without quotes. It has no branch on where a cell ends, which cannot
+    /// be foreseen.
+    detail::Split split_plain() {
+        ends_.resize(detail::size_of(text_) + 1);
+        const char** last = ends_.data();
+        const char separator = separator_;
+        for (const char& c : text_) {
+            *last = &c;
+            last += c == separator ? 1 : 0;
+        }
+        *last = text_.data() + text_.size();
+        cells_.resize(static_cast<std::size_t>(last - ends_.data() + 1));
+        const char* start = text_.data();
+        last = ends_.data();
+        for (std::string_view& cell : cells_) {
+            cell = detail::trimmed({start, *last});
+            start = *last++ + 1;
+        }
+        return detail::Split::done;
+    }
+
     detail::Split join_lines() {
         const std::size_t column = cells_.size() + 1;
         const auto separators = [&](std::string_view line) {
@@ -123,6 +146,7 @@ private:
     std::vector<std::string_view> cells_;
     std::string scratch_;
     std::string joined_;
+    detail::Buffer<const char*> ends_;
 };
 
 }  // namespace perceptron

@@ -168,7 +168,7 @@ private:
     };
 
     const Column& at(Index column) const { return columns_[detail::extent(column)]; }
-    Cell cell(Index row, Index column) const { return cells_[detail::extent(row * columns() + column)]; }
+    Cell cell(Index row, Index column) const { return cells_[row * columns() + column]; }
 
     void read(Lines& lines, const detail::HeaderJudge& judge) {
         source_ = lines.source().name();
@@ -193,7 +193,7 @@ private:
             if (cells_.empty() && !judge) label = label_column();
             if (cells.size() != columns_.size()) check_width(records);
             take_row(cells, records.line(), label);
-            if (cells_.size() + cells.size() > cells_.capacity())
+            if (cells_.size() + columns() > cells_.capacity())
                 cells_.reserve(lines.expected_total(cells_.size()));
         }
         if (cells_.empty()) fail("there are no rows of data");
@@ -222,35 +222,47 @@ private:
     }
 
     void take_row(const std::vector<std::string_view>& cells, Index line, Index label) {
-        cells_.resize(cells_.size() + columns_.size());
-        Cell* row = cells_.data() + cells_.size() - columns_.size();
+        cells_.resize(cells_.size() + columns());
+        Cell* row = cells_.data() + cells_.size() - columns();
         for (std::size_t j = 0; j < columns_.size(); ++j) {
             const std::string_view text = j < cells.size() ? detail::trimmed(cells[j]) : "";
             Column& column = columns_[j];
-            const std::optional<double> number = read_number(column, text, line);
-            row[j] = number ? std::rotl(std::bit_cast<Cell>(*number), 1)
-                            : first_word + static_cast<Cell>(column.words.add(text, line));
-            column.numbers += number ? 1 : 0;
-            if (number && static_cast<Index>(j) == label && column.spellings.size() < 65536 &&
-                text.find(',') == std::string_view::npos) {
-                const auto [known, is_new] = column.spellings.try_emplace(row[j], text);
-                if (!is_new && std::pair(text.size(), text) <
-                                   std::pair(known->second.size(), std::string_view(known->second)))
-                    known->second = text;
+            double number = 0;
+            if (!read_number(column, text, line, number)) {
+                row[j] = first_word + static_cast<Cell>(column.words.add(text, line));
+                continue;
             }
+            row[j] = std::rotl(std::bit_cast<Cell>(number), 1);
+            ++column.numbers;
+            if (static_cast<Index>(j) == label) note_spelling(column, row[j], text);
         }
     }
 
-    PERCEPTRON_INLINE std::optional<double> read_number(Column& column, std::string_view text,
-                                                        Index line) const {
-        if (!options_.missing.empty() &&
+    /// Of a number's spellings, the shortest stands for all.
+    static void note_spelling(Column& column, Cell number, std::string_view text) {
+        if (column.spellings.size() > 65536 || text.find(',') != std::string_view::npos) return;
+        const auto [known, is_new] = column.spellings.try_emplace(number, text);
+        if (!is_new &&
+            std::pair(text.size(), text) < std::pair(known->second.size(), std::string_view(known->second)))
+            known->second = text;
+    }
+
+    PERCEPTRON_INLINE bool read_number(Column& column, std::string_view text, Index line,
+                                       double& number) const {
+        // Text from 'A' on cannot start a finite number.
+        if (text.empty() || text[0] >= 'A' ||
             std::find(options_.missing.begin(), options_.missing.end(), text) != options_.missing.end())
-            return std::nullopt;
-        if (options_.decimal != 0) return detail::parse_marked(text, options_.decimal);
-        const std::optional<double> number = detail::parse(text);
-        if (!number) return column.marks.read_comma(text, line);
-        column.marks.note_point(text, line);
-        return number;
+            return false;
+        const char* end = text.data() + text.size();
+        if (options_.decimal == 0 && detail::parse_prefix(text.data(), end, number) == end) {
+            column.marks.note_point(text, line);
+            return true;
+        }
+        const std::optional<double> marked = options_.decimal != 0
+                                                 ? detail::parse_marked(text, options_.decimal)
+                                                 : column.marks.read_comma(text, line);
+        number = marked.value_or(0);
+        return marked.has_value();
     }
 
     TableOptions options_;

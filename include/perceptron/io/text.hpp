@@ -93,6 +93,11 @@ inline bool is_number(std::string_view text) {
     return parse_marked(text, '.') || parse_marked(text, ',');
 }
 
+constexpr std::uint64_t fnv1a(std::string_view text, std::uint64_t hash = 0xcbf29ce484222325U) {
+    for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3U;
+    return hash;
+}
+
 inline bool is_missing(std::string_view text) {
     constexpr std::array<std::string_view, 13> words{"",    "?",   "NA",   "na",  "N/A",  "n/a", "#N/A",
                                                      "NaN", "nan", "-nan", "NAN", "NULL", "null"};

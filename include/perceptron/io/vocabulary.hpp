@@ -35,8 +35,12 @@ public:
     const std::vector<Word>& all() const { return words_; }
 
 private:
-    struct Hash : std::hash<std::string_view> {
+    /// Words are short, so FNV-1a in place beats a call of the standard hash.
+    struct Hash {
         using is_transparent = void;
+        std::size_t operator()(std::string_view text) const {
+            return static_cast<std::size_t>(detail::fnv1a(text));
+        }
     };
 
     std::unordered_map<std::string, int, Hash, std::equal_to<>> numbers_;

@@ -9,11 +9,14 @@
 #define PERCEPTRON_INLINE [[gnu::always_inline]] inline
 #define PERCEPTRON_INLINE_LAMBDA __attribute__((always_inline))
 #define PERCEPTRON_NOINLINE [[gnu::noinline]]
+// For code that runs once a fit or once an epoch: it is compiled for size, which takes less time.
+#define PERCEPTRON_RARE [[gnu::cold]]
 #define PERCEPTRON_UNROLL _Pragma("GCC unroll 16")
 #else
 #define PERCEPTRON_INLINE inline
 #define PERCEPTRON_INLINE_LAMBDA
 #define PERCEPTRON_NOINLINE
+#define PERCEPTRON_RARE
 #define PERCEPTRON_UNROLL
 #endif
 
@@ -92,6 +95,18 @@ PERCEPTRON_INLINE auto run([[maybe_unused]] Index length, Args... args) {
     }
 #endif
     return on_baseline<Kernel, 1>(args...);
+}
+
+/// As `run`, but a short job is done in place with the build's own vectors: the call would take longer.
+template <class Kernel, class T, class... Args>
+PERCEPTRON_INLINE auto run_nearby(Index length, Args... args) {
+#if defined(PERCEPTRON_VECTORS)
+    if constexpr (Vectorised<T>) {
+        constexpr int lanes = 16 / sizeof(T);
+        if (length >= lanes && length <= Index{12} * lanes) return Kernel::template run<lanes>(args...);
+    }
+#endif
+    return run<Kernel, T>(length, args...);
 }
 
 }  // namespace kernels

@@ -7,14 +7,8 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
-#include <new>
 #include <type_traits>
 #include <utility>
-#include <vector>
-
-#if defined(__linux__)
-#include <sys/mman.h>
-#endif
 
 #include "dispatch.hpp"
 
@@ -208,37 +202,5 @@ template <class T, int Lanes>
 PERCEPTRON_INLINE bool all_watched_finite(const Pack<T, Lanes>& probe) {
     return is_finite(folded<Fold::sum, T, Lanes>(probe));
 }
-
-/// Aligns storage to the widest vector, so that no load straddles two cache lines.
-/// `resize(n)` leaves new values unset; `assign(n, 0)` zeroes them.
-template <class T>
-struct AlignedAllocator {
-    using value_type = T;
-    static constexpr std::align_val_t alignment{widest_bytes};
-
-    AlignedAllocator() = default;
-    template <class U>
-    explicit AlignedAllocator(const AlignedAllocator<U>&) {}
-
-    T* allocate(std::size_t count) {
-        void* memory = ::operator new(count * sizeof(T), alignment);
-#if defined(MADV_HUGEPAGE)
-        // Touching fresh memory a small page at a time costs more than an epoch does.
-        constexpr std::size_t huge_page = std::size_t{1} << 21U;
-        const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % huge_page;
-        if (count * sizeof(T) >= 2 * huge_page) {
-            madvise(static_cast<char*>(memory) + skipped,
-                    (count * sizeof(T) - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
-        }
-#endif
-        return static_cast<T*>(memory);
-    }
-
-    void deallocate(T* values, std::size_t) {
-        ::operator delete(values, alignment);
-    }
-    void construct(T*) {}
-    bool operator==(const AlignedAllocator&) const = default;
-};
 
 }  // namespace perceptron::kernels

@@ -117,7 +117,7 @@ PERCEPTRON_INLINE bool score_row(const Neurons<T, Weight>& neurons, const T* row
         }
         return true;
     } else if (neurons.count == 1) {
-        *scores = run<Dot, T>(inputs, neurons.weights, row, inputs) + *neurons.bias;
+        *scores = run_nearby<Dot, T>(inputs, neurons.weights, row, inputs) + *neurons.bias;
         return is_finite(*scores);
     } else {
         return run<ScoreRow, T>(inputs, &neurons, row, scores);

@@ -262,7 +262,7 @@ struct Access {
 
     /// Changes nothing unless it succeeds.
     template <class Model>
-    static void set(Model& model, Fitted<typename Model::Score> fitted) {
+    PERCEPTRON_RARE static void set(Model& model, Fitted<typename Model::Score> fitted) {
         Model::checked_size(fitted.weights.inputs(), fitted.weights.neurons());
         auto weights = convert_weights<typename Model::Parameters>(std::move(fitted.weights));
         if constexpr (std::floating_point<typename Model::Scalar>) {
@@ -275,8 +275,8 @@ struct Access {
 
 /// Fits a model to a `DenseBatch` or a `SparseBatch`. The model changes only at the very end.
 template <class Model, PlainBatch Batch, Targets Y, Rule R, class Team>
-Report fit_batch(Model& model, const Batch& batch, const Y& targets, const Options& options, const R& rule,
-                 const EpochCallback<Model>& on_epoch, Team& team) {
+PERCEPTRON_RARE Report fit_batch(Model& model, const Batch& batch, const Y& targets, const Options& options,
+                                 const R& rule, const EpochCallback<Model>& on_epoch, Team& team) {
     using Score = typename Model::Score;
     check_rate<typename Model::Scalar, OnError::fail>("fit", rule);
     auto samples = static_cast<double>(batch.samples);

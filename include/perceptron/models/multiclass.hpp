@@ -55,15 +55,15 @@ public:
     /// Classes x inputs, as a dense Eigen matrix or as rows.
     template <TrainingBatch W = detail::List<detail::List<Scalar>>>
     requires(!detail::EigenSparse<W>) void set_weights(const W& weights) {
-        detail::with_batch<Score>(
-            "set_weights", weights, this->inputs(), [&](const detail::DenseBatch<Score>& rows) {
-                if (rows.samples != classes())
-                    detail::fail("set_weights: there are ", rows.samples, " rows but the model has ",
-                                 classes(), " classes");
-                detail::Buffer<Score> values(detail::extent(rows.samples * rows.inputs));
-                rows.copy({rows.samples}, values.data(), rows.inputs);
-                this->assign_weights(values.data());
-            });
+        detail::with_batch<Score>("set_weights", weights, this->inputs(),
+                                  [&](const detail::DenseBatch<Score>& rows) {
+                                      if (rows.samples != classes())
+                                          detail::fail("set_weights: there are ", rows.samples,
+                                                       " rows but the model has ", classes(), " classes");
+                                      detail::Buffer<Score> values(rows.samples * rows.inputs);
+                                      rows.copy({rows.samples}, values.data(), rows.inputs);
+                                      this->assign_weights(values.data());
+                                  });
     }
 
     template <Sample B = detail::List<Score>>

@@ -70,11 +70,25 @@ struct Outputs {
     void fill(const ScoreTile<Score>& tile, Score threshold) {
         if constexpr (std::same_as<Activation, Argmax>) {
             tile.largest(values.data() + tile.first);
+        } else if constexpr (std::same_as<Activation, Softmax>) {
+            // Across the samples, so that the exponentials fill whole vectors.
+            using Column = Eigen::ArrayX<Score>;
+            const auto scores = [&](Index k) {
+                return Eigen::Map<const Column>(tile.scores + k * tile.stride, tile.count);
+            };
+            const auto chances = [&](Index k) {
+                return values.col(k).segment(tile.first, tile.count).array();
+            };
+            Column largest = scores(0);
+            Column sum = Column::Zero(tile.count);
+            for (Index k = 1; k < tile.neurons; ++k) largest = largest.max(scores(k));
+            for (Index k = 0; k < tile.neurons; ++k) sum += (chances(k) = (scores(k) - largest).exp());
+            for (Index k = 0; k < tile.neurons; ++k) chances(k) /= sum;
         } else if constexpr (Neurons == 1) {
             Output* outputs = values.data() + tile.first;
             for (Index i = 0; i < tile.count; ++i) outputs[i] = Activation{}(tile.scores[i], threshold);
         } else {
-            Buffer<Score> by_sample(extent(tile.count * tile.neurons));
+            Buffer<Score> by_sample(tile.count * tile.neurons);
             kernels::transpose(tile.scores, tile.stride, tile.neurons, tile.count, by_sample.data(),
                                tile.neurons);
             for (Index i = 0; i < tile.count; ++i) {

@@ -11,21 +11,22 @@ namespace perceptron::detail {
 template <Number T>
 class DenseRows {
 public:
-    DenseRows(Index neurons, Index inputs, const Units<T>* units)
+    PERCEPTRON_RARE DenseRows(Index neurons, Index inputs, const Units<T>* units)
         : neurons_(neurons),
           inputs_(inputs),
           stride_((inputs + lanes - 1) / lanes * lanes),
           short_(std::floating_point<T> && stride_ * Index{sizeof(T)} <= 1536),
           block_(short_ ? std::max<Index>(1, 8192 / (most_rows * stride_ * Index{sizeof(T)})) * most_rows
                         : RowReader<T>::block(neurons, inputs)),
-          scores_(extent(2 * most_rows * neurons)) {
+          scores_(2 * most_rows * neurons) {
         if (units == nullptr && !short_) return;
-        staged_.assign(extent(block_ * stride_), T{});
-        centre_.assign(extent(inputs), T{0});
-        factor_.assign(extent(inputs), T{1});
-        if (units == nullptr) return;
-        std::copy_n(units->centre.data(), inputs, centre_.data());
-        std::copy_n(units->factor.data(), inputs, factor_.data());
+        staged_ = Buffer<T>::zeros(block_ * stride_);
+        centre_.resize(inputs);
+        factor_.resize(inputs);
+        for (Index j = 0; j < inputs; ++j) {
+            centre_[j] = units != nullptr ? units->centre.data()[j] : 0;
+            factor_[j] = units != nullptr ? units->factor.data()[j] : 1;
+        }
     }
 
     Index state_size() const { return bias_at() + neurons_; }
@@ -76,8 +77,9 @@ public:
         const kernels::Neurons<T> neurons{state, state + bias_at(), neurons_, inputs_, stride_};
         const Index lookahead = RowReader<T>::lookahead(inputs_, std::min<Index>(block_, 64));
         reader_.read(batch, order, [&](Order part, const T* const* raw) {
-            labels_.assign(extent(part.count + most_rows), 0);
-            for (Index i = 0; i < part.count; ++i) labels_[extent(i)] = labels[part[i]];
+            labels_.resize(part.count + most_rows);
+            std::fill_n(labels_.data() + part.count, most_rows, 0);
+            for (Index i = 0; i < part.count; ++i) labels_[i] = labels[part[i]];
             for (Index first = 0; first < part.count; first += block_) {
                 Block block{raw + first, raw + first + lookahead, labels_.data() + first,
                             std::min(block_, part.count - first), part.first - order.first + first};

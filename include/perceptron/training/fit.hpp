@@ -13,7 +13,7 @@ namespace perceptron::detail {
 template <Number T>
 DenseBatch<T> with_random_access(const DenseBatch<T>& batch, Buffer<T>& storage) {
     if (!batch.by_columns) return batch;
-    storage.resize(extent(batch.samples * batch.inputs));
+    storage.resize(batch.samples * batch.inputs);
     constexpr Index chunk = 256;
     for (Index first = 0; first < batch.samples; first += chunk) {
         batch.copy(Order{batch.samples}.part(first, chunk), storage.data() + first * batch.inputs,
@@ -43,7 +43,8 @@ class Fit {
     static constexpr bool real = std::floating_point<T>;
 
 public:
-    Fit(const Batch& batch, std::vector<int> labels, Options options, const R& rule, Task<T> task, Team& team)
+    PERCEPTRON_RARE Fit(const Batch& batch, std::vector<int> labels, Options options, const R& rule,
+                        Task<T> task, Team& team)
         : options_(std::move(options)),
           task_(std::move(task)),
           team_(team),
@@ -59,7 +60,7 @@ public:
                    rule) {}
 
     /// Trains, and leaves the result in `model`.
-    Report run(std::optional<Fitted<T>>& model) {
+    PERCEPTRON_RARE Report run(std::optional<Fitted<T>>& model) {
         if (task_.start) resume(std::move(*task_.start));
         while (report_.stop == Stop::running) {
             const Tally tally = separating() ? separator_.round(trainer_, examples_, active_,
@@ -88,7 +89,7 @@ private:
     T threshold() const { return options_.calibrate ? 0 : task_.threshold; }
 
     /// The samples that count. Left empty if that is all of them in order and nothing will pick among them.
-    std::vector<int> list_active() const {
+    PERCEPTRON_NOINLINE std::vector<int> list_active() const {
         std::vector<int> active;
         if (in_order() && weights_.empty() && !options_.calibrate) return active;
         active.reserve(labels_.size());
@@ -100,7 +101,7 @@ private:
 
     Order order() const { return in_order() && weights_.empty() ? Order{rows_.samples} : Order::of(active_); }
 
-    std::optional<Units<T>> find_units() {
+    PERCEPTRON_RARE std::optional<Units<T>> find_units() {
         if constexpr (real) {
             if (options_.scale || options_.margin > 0 || options_.calibrate) {
                 Moments moments(rows_.inputs);
@@ -112,7 +113,7 @@ private:
         return std::nullopt;
     }
 
-    void resume(Fitted<T> start) {
+    PERCEPTRON_RARE void resume(Fitted<T> start) {
         if constexpr (real) {
             if (units_ && start.units) start.weights.multiply(static_cast<T>(1 / start.units->gain));
             if (units_) unfold(start.weights, *units_);
@@ -137,7 +138,7 @@ private:
                          squared_norm(weights.bias.data(), weights.neurons()));
     }
 
-    Candidate candidate(Weights<T> weights) const {
+    PERCEPTRON_RARE Candidate candidate(Weights<T> weights) const {
         const double norm = norm_of(weights);
         if constexpr (real) {
             if (options_.scale) fold(weights, *units_);
@@ -145,7 +146,7 @@ private:
         return {std::move(weights), norm};
     }
 
-    void keep_if_best() {
+    PERCEPTRON_RARE void keep_if_best() {
         Candidate now = candidate(separating() ? separator_.proposal(trainer_) : trainer_.current());
         latest_ = survey(now.weights, given_, threshold(), team_);
         if (best_ && best_->survey->weighted_errors <= latest_.weighted_errors) return;
@@ -163,7 +164,7 @@ private:
         return report_.epochs == options_.epochs ? Stop::epoch_limit : Stop::running;
     }
 
-    Candidate kept() {
+    PERCEPTRON_RARE Candidate kept() {
         if (best_ && (options_.keep == Keep::best || best_->survey->errors == 0)) return *best_;
         if constexpr (real) {
             if (averaging()) return candidate(trainer_.read(trainer_.mean_state(team_)));
@@ -179,12 +180,12 @@ private:
         return 1;
     }
 
-    Fitted<T> calibrated(Candidate chosen) {
+    PERCEPTRON_RARE Fitted<T> calibrated(Candidate chosen) {
         const double gain = gain_of(chosen);
         return scaled(std::move(chosen), gain);
     }
 
-    Fitted<T> scaled(Candidate chosen, [[maybe_unused]] double gain) const {
+    PERCEPTRON_RARE Fitted<T> scaled(Candidate chosen, [[maybe_unused]] double gain) const {
         Fitted<T> model{std::move(chosen.weights), units_};
         if constexpr (real) {
             if (options_.calibrate) model.multiply(gain);
@@ -192,7 +193,7 @@ private:
         return model;
     }
 
-    Fitted<T> finish() {
+    PERCEPTRON_RARE Fitted<T> finish() {
         Candidate chosen = kept();
         // A textbook run that ends with a mistake is not surveyed: that would double the cost of a short one.
         if (!chosen.survey && (units_ || averaging() || report_.stop == Stop::converged)) {

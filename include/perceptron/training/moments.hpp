@@ -29,7 +29,7 @@ struct Moments {
     template <std::floating_point T>
     void add(const DenseBatch<T>& batch, Order order) {
         const Index inputs = batch.inputs;
-        Buffer<T> storage(extent(5 * inputs));
+        Buffer<T> storage(5 * inputs);
         T* next = storage.data();
         const kernels::ColumnTotals<T> totals{next, next + inputs, next + 2 * inputs, next + 3 * inputs,
                                               next + 4 * inputs};
@@ -67,13 +67,13 @@ struct Moments {
             int stored;
         };
         if (order.count == 0) return;
-        Buffer<Column> columns(mean.size(), Column{});
+        auto columns = Buffer<Column>::zeros(batch.inputs);
         for (Index i = 0; i < order.count; ++i) {
             const kernels::SparseRow<T> row = batch.row(order[i]);
             if (!kernels::all_finite(row.values, row.count))
                 fail_at_row(batch.call, order[i], row.values, row.count);
             for (Index entry = 0; entry < row.count; ++entry) {
-                Column& column = columns[extent(row.indices[entry])];
+                Column& column = columns[row.indices[entry]];
                 const T x = row.values[entry];
                 if (column.stored++ == 0) column.shift = column.low = column.high = x;
                 const auto offset = static_cast<double>(x) - static_cast<double>(column.shift);
@@ -84,8 +84,8 @@ struct Moments {
             }
         }
         const auto samples = static_cast<double>(order.count);
-        for (std::size_t j = 0; j < columns.size(); ++j) {
-            const Column& column = columns[j];
+        for (std::size_t j = 0; j < mean.size(); ++j) {
+            const Column& column = columns[static_cast<Index>(j)];
             const auto shift = static_cast<double>(column.shift);
             const double zeros = samples - column.stored;
             const double sum = column.sum - zeros * shift;

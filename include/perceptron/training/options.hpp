@@ -66,7 +66,7 @@ inline void check_weights(const char* name, const std::vector<double>& weights) 
 
 /// The options as a model of `Scalar` follows them, once checked.
 template <Number Scalar>
-Options checked(Options options) {
+PERCEPTRON_RARE Options checked(Options options) {
     if (options.epochs < 1) fail("options: epochs must be >= 1, not ", options.epochs);
     if (!kernels::is_finite(options.margin) || options.margin < 0)
         fail("options: the margin must be finite and >= 0");

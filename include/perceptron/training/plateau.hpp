@@ -15,7 +15,7 @@ public:
     /// mistakes, so it is about 1 for a sample that is wrong.
     bool reached(const Tally& epoch, double margin, double samples) {
         // Large sets learn much in one epoch, and tiny ones little.
-        const double least_epochs = std::max(std::clamp(1.5e6 / samples, 6.0, 12.0), 5000 / samples);
+        const double least_epochs = std::max(std::clamp(1.5e6 / samples, 3.0, 12.0), 5000 / samples);
         const double least_fall_per_sample = 0.001 * std::max(1.0, samples / 16000);
         constexpr double least_relative_fall = 0.005;
 

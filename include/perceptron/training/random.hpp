@@ -32,7 +32,7 @@ struct Random {
     }
 
     /// Moves a random choice of `count` items, in random order, to the front.
-    void choose(std::vector<int>& items, std::size_t count) {
+    PERCEPTRON_NOINLINE void choose(std::vector<int>& items, std::size_t count) {
         for (std::size_t i = 0; i < count; ++i) std::swap(items[i], items[i + below(items.size() - i)]);
     }
 

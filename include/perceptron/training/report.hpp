@@ -31,6 +31,7 @@ struct Report {
                                                 .ptr);
         };
         std::string text = converged                   ? "Every sample is right"
+                           : stop == Stop::converged   ? "An epoch made no update"
                            : stop == Stop::plateau     ? "The loss stopped falling"
                            : stop == Stop::epoch_limit ? "The epoch limit was reached"
                            : stop == Stop::callback    ? "The callback stopped training"

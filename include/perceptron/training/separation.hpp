@@ -12,14 +12,13 @@ inline std::vector<int> nearest(const Buffer<double>& leads, const std::vector<i
     if (count >= size_of(candidates)) return candidates;
     const Index stride = std::max<Index>(1, count / 256);
     std::vector<double> some;
-    for (Index i = 0; i < size_of(candidates); i += stride)
-        some.push_back(leads[extent(candidates[extent(i)])]);
+    for (Index i = 0; i < size_of(candidates); i += stride) some.push_back(leads[candidates[extent(i)]]);
     const auto cut = some.begin() + std::min(count / stride, size_of(some) - 1);
     std::nth_element(some.begin(), cut, some.end());
     const double limit = std::max(*cut, floor);
     std::vector<int> chosen;
     for (const int i : candidates) {
-        if (leads[extent(i)] <= limit) chosen.push_back(i);
+        if (leads[i] <= limit) chosen.push_back(i);
     }
     return chosen;
 }
@@ -36,8 +35,9 @@ class Separator {
 public:
     /// `survey` is of the weights from `proposal`, and is absent in the first round.
     template <class Trainer, class Batch, class Team>
-    Tally round(Trainer& trainer, const Examples<Batch>& examples, const std::vector<int>& active,
-                const Survey* survey, Random& random, Team& team) {
+    PERCEPTRON_RARE Tally round(Trainer& trainer, const Examples<Batch>& examples,
+                                const std::vector<int>& active, const Survey* survey, Random& random,
+                                Team& team) {
         const Index samples = size_of(active);
         std::vector<int> working;
         double passes = 1;
@@ -82,7 +82,8 @@ public:
 
 private:
     template <class Trainer>
-    void accelerate([[maybe_unused]] Trainer& trainer, [[maybe_unused]] const Survey& survey) {
+    PERCEPTRON_RARE void accelerate([[maybe_unused]] Trainer& trainer,
+                                    [[maybe_unused]] const Survey& survey) {
         if constexpr (std::floating_point<T>) {
             constexpr int first_drift = 7;
             constexpr int last_round = 500;

@@ -18,11 +18,11 @@ template <Number T>
 class SparseRows {
 public:
     SparseRows(Index neurons, Index inputs, const Units<T>* units)
-        : neurons_(neurons), inputs_(inputs), scores_(extent(neurons)), offsets_(extent(neurons)) {
+        : neurons_(neurons), inputs_(inputs), scores_(neurons), offsets_(neurons) {
         if (units == nullptr) return;
-        columns_.resize(extent(inputs));
+        columns_.resize(inputs);
         for (Index j = 0; j < inputs; ++j) {
-            const Column column = columns_[extent(j)] = {units->centre.data()[j], units->factor.data()[j]};
+            const Column column = columns_[j] = {units->centre.data()[j], units->factor.data()[j]};
             if (column.eager()) eager_.push_back(static_cast<int>(j));
             mean_norm_ += static_cast<double>(column.lazy_mean() * column.lazy_mean());
         }
@@ -35,7 +35,7 @@ public:
         T* bias = std::copy_n(weights.bias.data(), neurons_, state + bias_at()) - neurons_;
         T* product = std::fill_n(bias + neurons_, neurons_, T{}) - neurons_;
         for (Index j = 0; j < size_of(columns_); ++j) {
-            const T mean = columns_[extent(j)].lazy_mean();
+            const T mean = columns_[j].lazy_mean();
             kernels::add_scaled(state + j * neurons_, mean, bias, neurons_);
             kernels::add_scaled(product, mean, state + j * neurons_, neurons_);
         }
@@ -45,7 +45,7 @@ public:
         kernels::transpose(state, neurons_, inputs_, neurons_, weights.matrix.data(), inputs_);
         std::copy_n(state + bias_at(), neurons_, weights.bias.data());
         Buffer<T> means(columns_.size());
-        for (std::size_t j = 0; j < means.size(); ++j) means[j] = columns_[j].lazy_mean();
+        for (Index j = 0; j < means.size(); ++j) means[j] = columns_[j].lazy_mean();
         for (Index k = 0; k < neurons_ && !means.empty(); ++k) {
             kernels::add_scaled(weights.row(k), -weights.bias.data()[k], means.data(), inputs_);
         }
@@ -57,16 +57,15 @@ public:
                  double /*wanted*/, Consider consider) {
         const kernels::StridedWeights<T> weights{state, neurons_, 1, neurons_};
         for (Index i = 0; i < order.count; ++i) {
-            if (order.indices != nullptr && i + 8 < order.count) {
+            if (i + 8 < order.count) {
                 kernels::prefetch(labels + order[i + 8]);
                 kernels::prefetch(batch.starts + order[i + 8]);
-                const kernels::SparseRow<T> ahead = batch.row(order[i + 4]);
-                kernels::prefetch(ahead.values, ahead.count);
-                kernels::prefetch(ahead.indices, ahead.count);
+                kernels::prefetch_passing(batch.row(order[i + 4]));
             }
             const kernels::SparseRow<T> raw = row_ = batch.row(order[i]);
             const T* bias = columns_.empty() ? state + bias_at() : stage(state);
-            if (!kernels::score_sparse(weights, bias, row_, scores_.data()))
+            const int* next = batch.ahead(order[std::min(i + 1, order.count - 1)], row_.count, neurons_);
+            if (!kernels::score_sparse(weights, bias, row_, scores_.data(), next))
                 fail_at_row(batch.call, order[i], raw.values, raw.count);
             consider(i, *this, judge(scores_.data(), neurons_, labels[order[i]]));
         }
@@ -104,17 +103,17 @@ private:
 
     /// Scales the sample, and returns what to add to p·a for each neuron.
     const T* stage(const T* state) {
-        values_.resize(extent(row_.count));
+        values_.resize(row_.count);
         T along_mean = 0;
         Index eager = 0;
         for (Index entry = 0; entry < row_.count; ++entry) {
-            const Column column = columns_[extent(row_.indices[entry])];
+            const Column column = columns_[row_.indices[entry]];
             if (column.eager()) {
-                values_[extent(entry)] = (row_.values[entry] - column.centre) * column.factor;
+                values_[entry] = (row_.values[entry] - column.centre) * column.factor;
                 ++eager;
             } else {
-                values_[extent(entry)] = row_.values[entry] * column.factor;
-                along_mean += values_[extent(entry)] * (column.centre * column.factor);
+                values_[entry] = row_.values[entry] * column.factor;
+                along_mean += values_[entry] * (column.centre * column.factor);
             }
         }
         if (eager < size_of(eager_)) add_absent_inputs();
@@ -122,7 +121,7 @@ private:
         along_mean_ = along_mean;
         const T* bias = state + bias_at();
         const T share = static_cast<T>(1 + mean_norm_) - along_mean;
-        for (Index k = 0; k < neurons_; ++k) offsets_[extent(k)] = bias[k] * share - bias[neurons_ + k];
+        for (Index k = 0; k < neurons_; ++k) offsets_[k] = bias[k] * share - bias[neurons_ + k];
         return offsets_.data();
     }
 
@@ -131,7 +130,7 @@ private:
         for (const int j : eager_) {
             if (std::binary_search(row_.indices, row_.indices + row_.count, j)) continue;
             indices_.push_back(j);
-            values_.push_back(-columns_[extent(j)].centre * columns_[extent(j)].factor);
+            values_.push_back(-columns_[j].centre * columns_[j].factor);
         }
         row_ = {nullptr, indices_.data(), size_of(indices_)};
     }

@@ -39,9 +39,11 @@ PERCEPTRON_INLINE bool step_plainly(const char* call, W& weights, const Row& x, 
     if constexpr (std::floating_point<T> && std::same_as<Row, DenseRow<T>>) {
         // For w + s x to overflow with s <= 1, w x must have overflowed already, in the score.
         if (step <= 1) {
-            return contest.correct(step, [&](Index neuron, T signed_step) {
+            return contest.correct(step, [&](Index neuron, T signed_step) PERCEPTRON_INLINE_LAMBDA {
                 weights.bias.data()[neuron] += signed_step;
-                return kernels::add_scaled(weights.row(neuron), signed_step, x.values, x.count);
+                kernels::run_nearby<kernels::AddScaled, T>(x.count, weights.row(neuron), signed_step,
+                                                           x.values, x.count);
+                return true;
             });
         }
     }

@@ -18,30 +18,30 @@ struct Survey {
 template <class Batch, Number T, class Team>
 Survey survey(const Weights<T>& weights, const Examples<Batch>& examples, T threshold, Team& team) {
     Survey result;
-    result.leads.resize(extent(examples.batch.samples));
+    result.leads.resize(examples.batch.samples);
     Buffer<char> wrong(result.leads.size());
     score_batch<T>(weights.view(), examples.batch, [&](const ScoreTile<T>& tile) {
         const int* labels = examples.labels + tile.first;
-        Buffer<int> rivals(extent(tile.count));
+        Buffer<int> rivals(tile.count);
         if (tile.neurons > 1) tile.largest(rivals.data(), labels);
         for (Index i = 0; i < tile.count; ++i) {
-            const Index rival = tile.neurons > 1 ? rivals[extent(i)] : 0;
+            const Index rival = tile.neurons > 1 ? rivals[i] : 0;
             const Contest<T> contest = tile.neurons > 1
                                            ? Contest<T>{labels[i], rival, tile(i, labels[i]), tile(i, rival)}
                                            : judge(tile.scores + i, 1, labels[i]);
-            result.leads[extent(tile.first + i)] = contest.lead();
-            wrong[extent(tile.first + i)] = contest.mistaken(threshold);
+            result.leads[tile.first + i] = contest.lead();
+            wrong[tile.first + i] = contest.mistaken(threshold);
         }
     });
     std::array<double, 3> errors{};
     double deepest = -result.least_lead;
     for (Index i = 0; i < examples.batch.samples; ++i) {
         if (examples.weight(i) == 0) continue;
-        deepest = std::max(deepest, -result.leads[extent(i)]);
-        if (wrong[extent(i)] == 0) continue;
+        deepest = std::max(deepest, -result.leads[i]);
+        if (wrong[i] == 0) continue;
         errors[0] += 1;
         errors[1] += examples.weight(i);
-        errors[2] -= result.leads[extent(i)];
+        errors[2] -= result.leads[i];
     }
     team.sum(errors.data(), 3);
     team.largest(&deepest, 1);

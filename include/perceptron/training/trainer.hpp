@@ -52,11 +52,11 @@ public:
         : setup_(setup),
           rule_(rule),
           rows_(setup.neurons, setup.inputs, setup.units),
-          state_(extent(rows_.state_size()), T{}),
-          lag_(setup.averaging ? state_.size() : 0, T{}) {}
+          state_(Buffer<T>::zeros(rows_.state_size())),
+          lag_(Buffer<T>::zeros(setup.averaging ? state_.size() : 0)) {}
 
     /// Presents each sample of `order` once.
-    Tally pass(const Examples<Batch>& examples, Order order) {
+    PERCEPTRON_NOINLINE Tally pass(const Examples<Batch>& examples, Order order) {
         Tally tally;
         const double wanted = static_cast<double>(setup_.threshold) + setup_.margin;
         const auto consider = [&](Index place, const auto& row, const Contest<T>& contest)
@@ -114,7 +114,7 @@ public:
     Buffer<T> mean_state(Team& team) const {
         double total = clock_;
         team.sum(&total, 1);
-        Buffer<T> mean(state_.size(), T{});
+        auto mean = Buffer<T>::zeros(state_.size());
         kernels::add_scaled(mean.data(), static_cast<T>(clock_ / total), state_.data(), size_of(mean));
         kernels::add_scaled(mean.data(), static_cast<T>(-1 / total), lag_.data(), size_of(mean));
         team.sum(mean.data(), size_of(mean));
@@ -122,7 +122,7 @@ public:
     }
 
     void restart_average() {
-        std::fill(lag_.begin(), lag_.end(), T{});
+        std::fill_n(lag_.data(), lag_.size(), T{});
         clock_ = 0;
     }
 

@@ -155,7 +155,7 @@ private:
         return {batch.call, batch.samples, units(),
                 [&batch, this, wires = wiring()](detail::Order order, Scalar* to, Index stride) {
                     using kernels::panel;
-                    detail::Buffer<Scalar> rows(detail::extent(panel * inputs_), Scalar{});
+                    auto rows = detail::Buffer<Scalar>::zeros(panel * inputs_);
                     detail::Buffer<Scalar> columns(rows.size());
                     for (Index first = 0; first < order.count; first += panel) {
                         const detail::Order part = order.part(first, panel);
@@ -165,10 +165,10 @@ private:
                                 wires.units, &wires, static_cast<const Scalar*>(columns.data()), part.count,
                                 to + first * stride, stride))
                             continue;
-                        const auto largest =
-                            std::max_element(rows.begin(), rows.end(),
+                        const Scalar* largest =
+                            std::max_element(rows.data(), rows.data() + rows.size(),
                                              [](Scalar a, Scalar b) { return std::abs(a) < std::abs(b); });
-                        detail::fail(batch.call, ": row ", part[(largest - rows.begin()) / inputs_],
+                        detail::fail(batch.call, ": row ", part[(largest - rows.data()) / inputs_],
                                      " overflows the association layer");
                     }
                 }};

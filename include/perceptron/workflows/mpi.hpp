@@ -36,7 +36,7 @@ public:
         reduce(&first, 1, MPI_INT, MPI_MIN);
         if (first == size_) return;
         std::array<char, 1024> message{};
-        if (first == rank_) std::string_view(error).copy(message.data(), message.size() - 1);
+        if (error != nullptr) std::string_view(error).copy(message.data(), message.size() - 1);
         MPI_Bcast(message.data(), static_cast<int>(message.size()), MPI_CHAR, first, communicator_);
         told_ = true;
         fail("rank ", first, ": ", message.data());

@@ -149,9 +149,9 @@ private:
             unfold(weights, to);
             return weights;
         }
-        Buffer<T> ratio(extent(weights.inputs()));
+        Buffer<T> ratio(weights.inputs());
         Buffer<T> shift(ratio.size());
-        for (std::size_t j = 0; j < ratio.size(); ++j) {
+        for (Index j = 0; j < ratio.size(); ++j) {
             const T factor = to.factor.data()[j];
             ratio[j] = factor <= 0 ? 0
                        : shrink    ? std::min<T>(units->factor.data()[j] / factor, 1)

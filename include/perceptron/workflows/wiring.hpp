@@ -58,16 +58,14 @@ std::vector<std::vector<int>> kindred_inputs(const Buffer<T>& rows, const std::v
     const Index count = size_of(varying);
     const Index reach = std::min(count, std::max<Index>(1024, wanted));
     std::vector<std::vector<int>> kindred(varying.size());
-    Buffer<T> correlations(extent(reach + kernels::tile_rows));
+    Buffer<T> correlations(reach + kernels::tile_rows);
     std::vector<int> order(extent(reach));
     for (Index i = 0; i < count; ++i) {
         const Index first = std::clamp<Index>(i - reach / 2, 0, count - reach);
         const T zero = 0;
         kernels::score_rows<T>({starts[extent(i)], &zero, 1, samples, 0}, starts.data() + first,
                                starts.data() + first, reach, correlations.data(), 0);
-        const auto strength = [&](int place) {
-            return std::pair(-std::abs(correlations[extent(place)]), place);
-        };
+        const auto strength = [&](int place) { return std::pair(-std::abs(correlations[place]), place); };
         std::iota(order.begin(), order.end(), 0);
         std::partial_sort(order.begin(), order.begin() + wanted, order.end(),
                           [&](int a, int b) { return strength(a) < strength(b); });
@@ -95,7 +93,7 @@ Connections<T> draw_connections(const Batch& batch, std::vector<int> active, Ind
     Random random{seed};
     const Index samples = std::min(size_of(active), std::clamp<Index>((Index{1} << 22) / inputs, 16, 1024));
     random.choose(active, extent(samples));
-    Buffer<T> rows(extent(samples * inputs));
+    Buffer<T> rows(samples * inputs);
     write_centred(batch, {samples, active.data()}, scaling.centre.data(), rows.data());
 
     // Eight inputs to a unit, or more if the units would otherwise miss many inputs.
