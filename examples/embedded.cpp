@@ -1,5 +1,5 @@
-// Firmware that tells from a three-axis accelerometer which way up a box lies. It needs no heap, exceptions
-// or floating point at run time. The same file builds for a desktop and for a Cortex-M4.
+// Firmware that tells from a three-axis accelerometer which way up a box lies. It needs no heap and no
+// exceptions. The same file builds for a desktop and for a Cortex-M4.
 
 #include <perceptron/perceptron.hpp>
 

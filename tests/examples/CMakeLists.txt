@@ -15,6 +15,15 @@ else()
     add_skipped_test(fashion_mnist "dataset-fashion-mnist is not installed")
 endif()
 
+set(pages README.md include/README.md examples/README.md)
+list(TRANSFORM pages PREPEND ${PROJECT_SOURCE_DIR}/)
+add_custom_command(OUTPUT manual.cpp DEPENDS ${pages} manual.awk
+                   COMMAND awk -f ${CMAKE_CURRENT_SOURCE_DIR}/manual.awk ${pages} > manual.cpp)
+add_test_program(manual manual.cpp)
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/flowers.csv "5,3,1,0.2,setosa\n5,4,2,0.1,setosa\n7,3,6,2,virginica\n6,3,5,2,virginica\n")
+add_test(NAME manual COMMAND sh -c "$<TARGET_FILE:classify> train flowers.csv --model iris.model && $<TARGET_FILE:manual>")
+set_tests_properties(manual PROPERTIES PASS_REGULAR_EXPRESSION "\n1 -1\nsetosa\nall ran")
+
 add_test(NAME classify COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/classify.sh $<TARGET_FILE:classify>)
 add_test(NAME classify_public_data COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/classify.sh $<TARGET_FILE:classify> ${PERCEPTRON_SHARED}/data)
 set_tests_properties(classify_public_data PROPERTIES SKIP_RETURN_CODE 77)

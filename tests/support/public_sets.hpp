@@ -43,9 +43,9 @@ inline Part part_of(const Dataset& data, const Encoding& encoding) {
 
 inline std::pair<Encoding, Part> read_whole(const std::string& file, const TableOptions& options = {}) {
     if (file.starts_with("libsvm")) {
-        const LibsvmData data = read_libsvm(shared("data/" + file));
+        LibsvmData data = read_libsvm(shared("data/" + file));
         const Encoding encoding(file, data.labels.words, data.shape);
-        return {encoding, part_of(encoding.encode(data), encoding)};
+        return {encoding, part_of(encoding.encode(std::move(data)), encoding)};
     }
     const Table table(shared("data/" + file), options);
     const Encoding encoding(table);

@@ -12,14 +12,20 @@
 namespace perceptron {
 namespace detail {
 
+template <class Derived>
+void as_dense(const Eigen::DenseBase<Derived>&);
+
+template <class Derived>
+void as_sparse(const Eigen::SparseMatrixBase<Derived>&);
+
 template <class X>
 concept EigenDense = requires(const X& x) {
-    []<class D>(const Eigen::DenseBase<D>&) {}(x);
+    detail::as_dense(x);
 };
 
 template <class X>
 concept EigenSparse = requires(const X& x) {
-    []<class D>(const Eigen::SparseMatrixBase<D>&) {}(x);
+    detail::as_sparse(x);
 };
 
 template <class X>

@@ -44,9 +44,12 @@ public:
         if (scores_.size() != neurons_.count * stride) scores_ = Buffer<T>::zeros(neurons_.count * stride);
         bool done = false;
         if constexpr (std::floating_point<T>) {
-            if (!by_columns(tile, stride)) by_rows(tile, stride);
+            // With few neurons and long rows, memory sets the pace, and it is fastest read straight through.
+            const bool straight =
+                neurons_.count <= 2 && batch_.has_rows() && batch_.inputs * Index{sizeof(T)} > 1024;
+            if (!straight && !by_columns(tile, stride)) by_rows(tile, stride);
             // The samples that pad a tile are copies of real ones, or left over from a tile that passed.
-            done = kernels::all_finite(scores_.data(), neurons_.count * stride);
+            done = !straight && kernels::all_finite(scores_.data(), neurons_.count * stride);
         }
         if (!done) one_by_one(tile, stride);
         return {tile.first, tile.count, neurons_.count, scores_.data(), stride};
@@ -92,7 +95,7 @@ private:
         });
     }
 
-    /// For integers, and to name the row that is at fault.
+    /// Also for integers, and to name the row that is at fault.
     void one_by_one(Order tile, Index stride) {
         Buffer<T> scores(neurons_.count);
         for_each_row(batch_, tile, [&](Index sample, const DenseRow<T>& row) {

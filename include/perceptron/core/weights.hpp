@@ -41,6 +41,7 @@ template <class T, int Rows, int Columns>
 class Grid {
 public:
     using Matrix = RowMatrix<T, Rows, Columns>;
+    using View = const Matrix&;
 
     Grid(Index rows, Index columns) : values_(rows, columns) {
         prefer_huge_pages(data(), extent(values_.size()) * sizeof(T));
@@ -51,7 +52,7 @@ public:
     const T* data() const { return values_.data(); }
     Index rows() const { return values_.rows(); }
     Index columns() const { return values_.cols(); }
-    const Matrix& matrix() const { return values_; }
+    View matrix() const { return values_; }
 
 private:
     Matrix values_;
@@ -60,14 +61,14 @@ private:
 template <class T, int Rows, int Columns>
 requires(Rows != Dynamic && Columns != Dynamic) class Grid<T, Rows, Columns> {
 public:
-    using Matrix = RowMatrix<T, Rows, Columns>;
+    using View = RowMatrix<T, Rows, Columns>;
 
     constexpr Grid(Index /*rows*/, Index /*columns*/) {}
     constexpr T* data() { return values_.data(); }
     constexpr const T* data() const { return values_.data(); }
     static constexpr Index rows() { return Rows; }
     static constexpr Index columns() { return Columns; }
-    Matrix matrix() const { return Eigen::Map<const Matrix>(data()); }
+    View matrix() const { return Eigen::Map<const View>(data()); }
 
 private:
     std::array<T, static_cast<std::size_t>(Rows) * Columns> values_{};

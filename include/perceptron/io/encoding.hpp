@@ -101,7 +101,7 @@ public:
                " entries have an index that training never reached, and are left out";
     }
 
-    Dataset encode(LibsvmData file) const {
+    Dataset encode(LibsvmData&& file) const {
         Dataset data;
         if (file.dropped > 0) data.notices.push_back(dropped_notice(file.dropped));
         label(file.labels, data);

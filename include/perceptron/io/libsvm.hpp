@@ -66,22 +66,15 @@ public:
             if (line.empty()) continue;
             take_label(line);
             take_entries(line.data(), line.data() + line.size());
-            if (values_.size() > std::numeric_limits<int>::max())
-                lines_.fail("there are too many entries to hold; stream the file");
-            ends_.push_back(static_cast<int>(values_.size()));
+            ends_.push_back(static_cast<int>(entries_.size()));
         }
         const int base = lowest_ == 0 ? 0 : 1;
         data_.shape = shape_.value_or(LibsvmShape{highest_ + 1 - base, base});
-        data_.samples.resize(size_of(data_.labels.rows), data_.shape.inputs);
-        data_.samples.resizeNonZeros(size_of(values_));
-        std::copy(ends_.begin(), ends_.end(), data_.samples.outerIndexPtr());
-        prefer_huge_pages(data_.samples.valuePtr(), extent(values_.size()) * sizeof(double));
-        prefer_huge_pages(data_.samples.innerIndexPtr(), extent(values_.size()) * sizeof(int));
-        std::copy_n(values_.data(), values_.size(), data_.samples.valuePtr());
-        std::transform(indices_.data(), indices_.data() + indices_.size(), data_.samples.innerIndexPtr(),
-                       [first = data_.shape.base](int index) { return index - first; });
         LibsvmData result{{}, std::move(data_.labels), data_.shape, data_.dropped};
-        result.samples.swap(data_.samples);  // Eigen 3.4 would copy it
+        result.samples.resize(size_of(result.labels.rows), result.shape.inputs);
+        for (Index i = 0; i < entries_.size(); ++i) entries_.index(i) -= result.shape.base;
+        result.samples.data().swap(entries_);
+        std::copy(ends_.begin(), ends_.end(), result.samples.outerIndexPtr());
         return result;
     }
 
@@ -105,14 +98,11 @@ private:
     }
 
     void take_entries(const char* at, const char* end) {
-        const Index first = values_.size();
+        const Index first = entries_.size();
         Index count = first;
         const Index room = first + (end - at) / 4 + 1;  // an entry takes at least four bytes
 
-        if (room > values_.capacity()) values_.reserve(whole_ ? lines_.expected_total(room) : 2 * room);
-        indices_.reserve(values_.capacity());
-        values_.resize(room);
-        indices_.resize(room);
+        make_room(room);
         const Index beyond = shape_ ? shape_->inputs + shape_->base : max_inputs + 1;
         Index previous = -1;
         bool sorted = true;
@@ -122,7 +112,7 @@ private:
             const char* start = at;
             Index index = 0;
             at = parse_prefix(at, end, index);
-            at = at != nullptr && at != end && *at == ':' ? parse_prefix(at + 1, end, values_[count])
+            at = at != nullptr && at != end && *at == ':' ? parse_prefix(at + 1, end, entries_.value(count))
                                                           : nullptr;
             if (at == nullptr || (at != end && !is_blank(*at)) || index < 0) {
                 std::string_view rest(start, static_cast<std::size_t>(end - start));
@@ -136,34 +126,46 @@ private:
             }
             sorted &= index > previous;
             previous = index;
-            indices_[count++] = static_cast<int>(index);
+            entries_.index(count++) = static_cast<int>(index);
         }
-        values_.resize(count);
-        indices_.resize(count);
+        entries_.resize(count);
         if (count == first) return;
         if (!sorted) sort_row(first);
-        lowest_ = std::min(lowest_, indices_[first]);
-        highest_ = std::max(highest_, indices_[count - 1]);
+        lowest_ = std::min(lowest_, entries_.index(first));
+        highest_ = std::max(highest_, entries_.index(count - 1));
         if (shape_ && lowest_ < shape_->base)
             lines_.fail("it has index 0, but the model's indices start at 1");
     }
 
+    void make_room(Index size) {
+        if (size > entries_.allocatedSize()) {
+            entries_.reserve(std::min<Index>(whole_ ? lines_.expected_total(size) : 2 * size,
+                                             std::numeric_limits<int>::max()) -
+                             entries_.size());
+            prefer_huge_pages(entries_.valuePtr(), extent(entries_.allocatedSize()) * sizeof(double));
+            prefer_huge_pages(entries_.indexPtr(), extent(entries_.allocatedSize()) * sizeof(int));
+        }
+        if (size > entries_.allocatedSize())
+            lines_.fail("there are too many entries to hold; stream the file");
+        entries_.resize(size);
+    }
+
     void sort_row(Index first) {
         std::vector<std::pair<int, double>> entries;
-        for (Index i = first; i < values_.size(); ++i) entries.emplace_back(indices_[i], values_[i]);
+        for (Index i = first; i < entries_.size(); ++i)
+            entries.emplace_back(entries_.index(i), entries_.value(i));
         std::sort(entries.begin(), entries.end());
-        for (Index i = first; i < values_.size(); ++i) {
-            std::tie(indices_[i], values_[i]) = entries[extent(i - first)];
-            if (i > first && indices_[i] == indices_[i - 1])
-                lines_.fail("index ", indices_[i], " comes twice");
+        for (Index i = first; i < entries_.size(); ++i) {
+            std::tie(entries_.index(i), entries_.value(i)) = entries[extent(i - first)];
+            if (i > first && entries_.index(i) == entries_.index(i - 1))
+                lines_.fail("index ", entries_.index(i), " comes twice");
         }
     }
 
     Lines& lines_;
     std::optional<LibsvmShape> shape_;
     LibsvmData data_;
-    Buffer<double> values_;
-    Buffer<int> indices_;
+    decltype(LibsvmData::samples)::Storage entries_;
     std::vector<int> ends_{0};
     bool whole_ = true;
     int lowest_ = 1;

@@ -81,6 +81,12 @@ PERCEPTRON_INLINE void prefetch([[maybe_unused]] const void* address) {
 #endif
 }
 
+/// The address need not lie within any object.
+PERCEPTRON_INLINE void prefetch_past(const void* address, std::uintptr_t bytes) {
+    prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) +
+                                           bytes));  // NOLINT(*-int-to-ptr)
+}
+
 /// Fetches the start of a run of values; the hardware follows on from there.
 template <class T>
 PERCEPTRON_INLINE void prefetch(const T* values, Index count) {

@@ -27,7 +27,7 @@ PERCEPTRON_INLINE void dot_row(const T* weights, Index stride, const T* row, Ind
     const auto multiply = [&](Index at, Index overlap, int chain) PERCEPTRON_INLINE_LAMBDA {
         V x;
         load(x, row + at);
-        if (Lanes > 1 && overlap >= 0) drop_overlap<T>(x, overlap);
+        if (overlap != 0) drop_overlap<T>(x, overlap);
         PERCEPTRON_UNROLL
         for (int k = 0; k < Width; ++k) {
             V w;
@@ -35,19 +35,26 @@ PERCEPTRON_INLINE void dot_row(const T* weights, Index stride, const T* row, Ind
             sums[chain * Width + k] += w * x;
         }
     };
-    // The last vector goes first: it is the only one that needs a mask, and it starts the sums.
-    const Index last = inputs - Lanes;
-    multiply(last, -inputs & (Lanes - 1), 0);
     Index j = 0;
-    if (last > Index{Chains} * Lanes) {
-        for (; j + Index{Chains - 1} * Lanes < last; j += Index{Chains} * Lanes) {
+    if (inputs >= Index{Chains} * Lanes) {
+        do {
             PERCEPTRON_UNROLL
-            for (int chain = 0; chain < Chains; ++chain) multiply(j + Index{chain} * Lanes, -1, chain);
-        }
+            for (int chain = 0; chain < Chains; ++chain, j += Lanes) {
+                // A long row, or the next one, is probably on its way from memory.
+                if constexpr (sizeof(V) >= 32) prefetch_past(row + j, 4096);
+                multiply(j, 0, chain);
+            }
+        } while (j + Index{Chains} * Lanes <= inputs);
         PERCEPTRON_UNROLL
-        for (int i = Width; i < Chains * Width; ++i) sums[i % Width] += sums[i];
+        for (int half = Chains * Width / 2; half >= Width; half /= 2) {
+            PERCEPTRON_UNROLL
+            for (int i = 0; i < half; ++i) sums[i] += sums[i + half];
+        }
     }
-    for (; j < last; j += Lanes) multiply(j, -1, 0);
+    if (j < inputs) {
+        for (; j + Lanes <= inputs; j += Lanes) multiply(j, 0, 0);
+        if (Lanes > 1 && j < inputs) multiply(inputs - Lanes, j + Lanes - inputs, 0);
+    }
     fold_sums<Lanes, Width>(sums);
     dots = sums[0];
 }

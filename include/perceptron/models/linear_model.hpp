@@ -70,7 +70,7 @@ public:
     }
 
     template <Sample X = List<Scalar>>
-    Output predict(const X& x) const {
+    PERCEPTRON_INLINE Output predict(const X& x) const {
         Output output{};
         predict_into<OnError::fail>(x, output);
         return output;
@@ -96,8 +96,8 @@ public:
 
     /// One step of learning. Returns whether the sample was a mistake, and so was corrected.
     template <Sample X = List<Scalar>, class Target = List<int>, RuleFor<Scalar> R = DefaultRule>
-    requires Arithmetic<Target> ||
-        (Sample<Target> && !single) bool learn(const X& x, const Target& target, const R& rule = {}) {
+    requires Arithmetic<Target> ||(Sample<Target> && !single) PERCEPTRON_INLINE
+        bool learn(const X& x, const Target& target, const R& rule = {}) {
         bool corrected = false;
         step<OnError::fail>(x, target, rule, corrected);
         return corrected;

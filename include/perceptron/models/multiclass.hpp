@@ -43,14 +43,12 @@ public:
     constexpr Index classes() const { return this->parameters().neurons(); }
 
     /// Classes x inputs. A reference, or a copy if both sizes are fixed.
-    auto weights() const -> decltype(this->parameters().matrix.matrix()) {
+    typename detail::Grid<Scalar, Classes, Inputs>::View weights() const {
         return this->parameters().matrix.matrix();
     }
 
     /// One per class. A reference, or a copy if their number is fixed.
-    auto bias() const -> decltype(this->parameters().bias.matrix()) {
-        return this->parameters().bias.matrix();
-    }
+    typename detail::Grid<Score, Classes, 1>::View bias() const { return this->parameters().bias.matrix(); }
 
     /// Classes x inputs, as a dense Eigen matrix or as rows.
     template <TrainingBatch W = detail::List<detail::List<Scalar>>>

@@ -9,8 +9,8 @@ namespace perceptron::detail {
 /// Adds `step` times a direction to the neurons of a contest. `direction(visit)` calls `visit(input, value)`.
 /// A dry run comes first, so that an overflow is found before anything is written.
 template <OnError Mode, class W, Number T, class Direction>
-bool move_weights(const char* call, W& weights, const Contest<T>& contest, T step, T bias_input,
-                  Direction direction) {
+PERCEPTRON_NOINLINE bool move_weights(const char* call, W& weights, const Contest<T>& contest, T step,
+                                      T bias_input, Direction direction) {
     for (const bool write : {false, true}) {
         const bool fits = contest.correct(step, [&](Index neuron, T signed_step) {
             bool exact = true;
@@ -71,8 +71,8 @@ void for_each_scaled(const U& units, const Row& x, Visit visit) {
 
 /// The same step, taken in the units of the last fit and carried back to the weights on x.
 template <OnError Mode, class W, class U, class Row, std::floating_point T, Rule R>
-bool step_in_units(const char* call, W& weights, const U& units, const Row& x, const Contest<T>& contest,
-                   double shortfall, const R& rule) {
+PERCEPTRON_NOINLINE bool step_in_units(const char* call, W& weights, const U& units, const Row& x,
+                                       const Contest<T>& contest, double shortfall, const R& rule) {
     using Wide = std::common_type_t<T, double>;
     Wide norm = 0;
     Wide shift = 0;

@@ -1,0 +1,51 @@
+# The linters and the other platforms. Run from the top of the project, after tests/run.
+
+FLAGS = -std=c++20 -I include -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror
+TESTING = -DPERCEPTRON_SHARED='"../shared"' -DPERCEPTRON_TESTS='"tests"' -idirafter $(OUT)/include
+EIGEN3 = -isystem /usr/include/eigen3
+EIGEN5 = -isystem $(BUILD)/eigen5/include/eigen3
+
+CORE = support/main models/textbook_test kernels/paths_test
+ALL = $(CORE) core/inputs_test core/outputs_test training/fit_test io/table_test io/formats_test \
+      io/model_file_test workflows/stream_test workflows/layer_test
+
+all: tidy sanitizers libcxx_eigen5 gcc_eigen5 aarch64 mingw cortex_m4 headers
+
+# A cross compiler must find doctest without finding the host's C library beside it.
+$(OUT)/include:
+	mkdir -p $@ && ln -s /usr/include/doctest $@
+
+# platform NAME, COMPILER, TESTS, LAUNCHER
+define platform
+$(OUT)/$(1)/%.o: tests/%.cpp $(wildcard include/perceptron/*/*.hpp tests/support/*.hpp) | $(OUT)/include
+	mkdir -p $$(@D) && $(2) $$(FLAGS) $$(TESTING) -c $$< -o $$@
+$(1): $(3:%=$(OUT)/$(1)/%.o)
+	$(2) $$^ -pthread -o $(OUT)/$(1)/tests && $(4) $(OUT)/$(1)/tests --minimal && echo "$(1): passed"
+endef
+# doctest itself trips -Wc2y-extensions.
+SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all
+$(eval $(call platform,sanitizers,clang++-14 -O0 $(SANITIZE) $(EIGEN3),$(ALL)))
+$(eval $(call platform,libcxx_eigen5,clang++-22 -O0 -stdlib=libc++ -Wno-c2y-extensions $(EIGEN5),$(ALL)))
+$(eval $(call platform,gcc_eigen5,g++ -O1 $(EIGEN5),support/main core/inputs_test))
+$(eval $(call platform,aarch64,aarch64-linux-gnu-g++ -O1 -static $(EIGEN3),$(CORE),qemu-aarch64))
+
+mingw: | $(OUT)/include
+	x86_64-w64-mingw32-g++-posix -O1 $(FLAGS) $(EIGEN3) examples/classify/main.cpp -o $(OUT)/classify.exe
+	echo "mingw: compiled"
+
+cortex_m4: | $(OUT)/include
+	arm-none-eabi-g++ -Os -mcpu=cortex-m4 -mthumb -fno-exceptions -fno-rtti -DNDEBUG -ffunction-sections \
+	    -fdata-sections -Wl,--gc-sections --specs=nano.specs --specs=nosys.specs $(FLAGS) $(EIGEN3) \
+	    examples/embedded.cpp -o $(OUT)/embedded.elf
+	arm-none-eabi-size $(OUT)/embedded.elf
+
+headers:
+	tests/consumer/check headers /usr/include/eigen3 && echo "headers: passed"
+
+# mlpack.cpp needs the benchmarks' peers.
+TIDY = $(filter-out tests/benchmarks/mlpack.cpp,$(shell git ls-files '*.cpp'))
+tidy: $(TIDY:%=tidy/%)
+tidy/%: | $(OUT)/include
+	clang-tidy-14 --quiet $* -- $(FLAGS) $(TESTING) $(EIGEN3) -isystem $(BUILD)/tests -DOMPI_SKIP_MPICXX \
+	    $(addprefix -isystem ,$(shell mpicxx --showme:incdirs)) >$(OUT)/$(subst /,_,$*).log 2>&1 \
+	    || { cat $(OUT)/$(subst /,_,$*).log; false; }
