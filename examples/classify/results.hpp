@@ -100,7 +100,10 @@ inline void print_results(const Results& results) {
               << printable(results.name(results.commonest())) << " would score "
               << percent(results.baseline()) << ")\n";
     if (matrix.samples() < 100)
-        std::cout << "So few rows give only a rough figure; train with --folds 10 for a steadier one.\n";
+        std::cout
+            << (matrix.samples() < 5
+                    ? "So few rows say nothing of the model's accuracy.\n"
+                    : "So few rows give only a rough figure; train with --folds 10 for a steadier one.\n");
     if (matrix.undecided() > 0)
         std::cout << "rejected: " << matrix.undecided() << " rows, which count as wrong\n";
 

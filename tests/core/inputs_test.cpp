@@ -187,6 +187,8 @@ TEST_CASE("a float too small for its samples is an error, not a class") {
     CHECK_FAILS(model.predict({1e30F}), "overflows the scores");
     CHECK_FAILS(model.predict(Eigen::MatrixXd{{1}, {1e300}}),
                 "row 1 holds NaN or infinity, or a value too large");
+    CHECK_FAILS(Perceptron<>(2).fit({{1e200, 0}, {1e200, 0}, {0, -1}}, {1, 1, 1}, Options::textbook(1)),
+                "row 1 overflows");
     CHECK(model.try_predict({1e30F}) == std::nullopt);
     CHECK(model.try_learn({1}, 5) == std::nullopt);
     CHECK(model.try_learn({1}, 1) == false);

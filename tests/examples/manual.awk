@@ -15,7 +15,7 @@ inside && /^```/ {
     }
     next
 }
-inside && /^#include/ { includes = includes $0 "\n"; $0 = "" }
+inside && /^(#include|using namespace)/ { includes = includes $0 "\n"; $0 = "" }
 inside { block = block $0 "\n" }
 END {
     print "#include <cassert>\n#include <cstdio>\n" includes top

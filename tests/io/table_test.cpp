@@ -189,3 +189,23 @@ TEST_CASE("other formats, and input past a limit, get a message that says what t
     CHECK_FAILS(Table("no/such.csv"), "no/such.csv: cannot open it");
     CHECK_FAILS(Table("."), "folder");
 }
+
+TEST_CASE("a header is found when it holds years, column numbers or the name of a class") {
+    const std::string rows = "150,50,0\n152,52,0\n155,51,0\n180,90,1\n185,95,1\n182,88,1\n";
+    CHECK(Table(Text("0,1,2\n" + rows)).has_header());
+    CHECK(Table(Text("2019,2020,size\n" + replaced(replaced(rows, ",0", ",small"), ",1", ",big")))
+              .has_header());
+    CHECK(Table(Text("Survey,2024,\nheight,weight,size\n" + rows)).name(0) == "height");
+    CHECK(Table(Text("hue,shape,spam\nred,o,spam\nred,x,spam\nblue,o,ham\nblue,x,ham\n")).has_header());
+}
+
+TEST_CASE("a later file whose columns or rows would slip is refused, or gets a notice") {
+    const Encoding one_input = learned("x;y\n0,1;no\n0,7;yes\n0,2;no\n");
+    CHECK(same(dense(one_input.read(Text("x\n0,9\n0,1\n"))), Eigen::Vector2d(0.9, 0.1)));
+    CHECK(same(dense(one_input.read(Text("0,9\n0,1\n"), {.decimal = ','})), Eigen::Vector2d(0.9, 0.1)));
+    CHECK_FAILS(one_input.read(Text("0,9\n0,1\n")), "column 2 should be the label, but '9'");
+    CHECK(one_input.read(Text("x,y\n1,no\n,\n2,no\n,\n")).notices ==
+          std::vector<std::string>{"skipped 1 row(s) of empty cells"});
+    CHECK_FAILS(learned("sun,calm,no\nrain,wind,yes\nsun,wind,no\n").read(Text("sun\nrain,calm\nsun,calm\n")),
+                "line 1: it has 1 cells");
+}

@@ -236,3 +236,43 @@ TEST_CASE("until_separated says when its budget runs out, and still returns good
     CHECK(report.margin_bound.value_or(1) < 0.01);
     CHECK(accuracy(data.y, model.predict(data.x)) > fitted_accuracy(data.x, data.y, 3) - 0.005);
 }
+
+TEST_CASE("an input that is constant in one fit keeps its weight, and can be learned later") {
+    auto data = separable(600, 3, 2, 0.1, 1);
+    Model model(3, 2);
+    model.fit(data.x, data.y, Options::textbook());
+    model.fit(data.x.topRows(1), data.y.head(1), {.warm_start = true});
+    CHECK(accuracy(data.y, model.predict(data.x)) > 0.95);
+
+    data.y = (data.x.col(0).array() > 0).cast<int>();
+    Rows<double> blind = data.x;
+    blind.col(0).setZero();
+    model.fit(blind, data.y);
+    for (Index i = 0; i < 1800; ++i) model.learn(data.x.row(i % 600), data.y[i % 600]);
+    CHECK(accuracy(data.y, model.predict(data.x)) > 0.9);
+}
+
+TEST_CASE("a few wild values do not disable their input") {
+    auto data = clouds(2000, 3, 3, 3, 12);
+    const double clean = fitted_accuracy(data.x, data.y, 3);
+    for (Index i = 0; i < 20; ++i) data.x(i * 97, i % 3) = i % 3 == 0 ? -999 : 1e6 * static_cast<double>(i);
+    CHECK(fitted_accuracy(data.x, data.y, 3) > clean - 0.02);
+    CHECK(fitted_accuracy(SparseRows<double>(data.x.sparseView()), data.y, 3) > clean - 0.02);
+    Perceptron<> single(3);
+    single.fit(data.x.bottomRows(100), data.bipolar().tail(100));
+    const double few_but_clean = accuracy(data.bipolar(), single.predict(data.x));
+    single.fit(data.x, data.bipolar());
+    CHECK(accuracy(data.bipolar(), single.predict(data.x)) > few_but_clean - 0.01);
+}
+
+TEST_CASE("the threshold counts in a single output's errors, and plays no part in m-class training") {
+    const auto data = clouds(500, 4, 3, 1, 13);
+    Perceptron<> wary(4, 1);
+    const Report report = wary.fit(data.x, data.bipolar());
+    CHECK(report.errors == (wary.predict(data.x).array() != data.bipolar().array()).count());
+    Model plain(4, 3);
+    Model rejecting(4, 3, 5);
+    CHECK(plain.fit(data.x, data.y, Options::textbook(3)).updates ==
+          rejecting.fit(data.x, data.y, Options::textbook(3)).updates);
+    CHECK_FAILS(Perceptron<>(1, 1.79e308).fit({{1}, {2}, {9}}, {1, -1, -1}), "overflow");
+}

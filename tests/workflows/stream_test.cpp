@@ -110,3 +110,12 @@ TEST_CASE("a stream takes nothing from a batch with a bad sample") {
     CHECK_FAILS(stream.learn(data.x.row(0), 1, -1), "weight");
     CHECK(stream.samples() == 0);
 }
+
+TEST_CASE("one sample does not undo a model that was trained on raw inputs") {
+    const auto data = separable(500, 3, 2, 0.1, 1);
+    Model trained(3, 2);
+    trained.fit(data.x, data.y, Options::textbook(), FixedIncrement{});
+    Stream stream(trained);
+    stream.learn(data.x.row(0), data.y[0]);
+    CHECK(accuracy_on(data, stream.model()) > 0.99);
+}

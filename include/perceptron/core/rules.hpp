@@ -48,6 +48,13 @@ struct Contest {
     T own;
     T rival;
 
+    /// From the kernels' view, in which a single output is class 1 and class 0 always scores 0.
+    static Contest between(Index neurons, Index label, Index rival_label, T own, T rival) {
+        static_assert(none == -1);
+        const Index shift = neurons == 1 ? 1 : 0;
+        return {label - shift, rival_label - shift, own, rival};
+    }
+
     /// t h for a single output; δ = z_k - z_l for m classes.
     double lead() const { return static_cast<double>(own) - static_cast<double>(rival); }
 
@@ -74,15 +81,15 @@ PERCEPTRON_INLINE Contest<T> judge(const T* scores, Index neurons, Index label) 
     return {label, rival, scores[label], scores[rival]};
 }
 
-/// The rule's step. `squared_norm()` gives ‖x‖², and is not called for a rule known to ignore it.
-template <Rule R, class Norm>
-PERCEPTRON_INLINE double step_of(const R& rule, double shortfall, Norm squared_norm) {
-    if constexpr (std::same_as<R, FixedIncrement>) {
-        return rule.rate;
-    } else {
-        const double norm = squared_norm() + 1;
-        return kernels::is_finite(norm) ? static_cast<double>(rule(shortfall, norm)) : norm;
-    }
+/// Where this is false, ‖x‖² need not be worked out.
+template <Rule R>
+inline constexpr bool uses_norm = !std::same_as<R, FixedIncrement>;
+
+/// The rule's step for a sample of ‖x‖² = `squared_norm`. It is not finite if that has overflowed.
+template <Rule R>
+PERCEPTRON_INLINE double step_of(const R& rule, double shortfall, double squared_norm) {
+    return kernels::is_finite(squared_norm) ? static_cast<double>(rule(shortfall, squared_norm + 1))
+                                            : squared_norm;
 }
 
 /// Narrows a step to the model's type. Returns false unless it is finite, not negative and, for integers,

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "../kernels/largest.hpp"
-#include "batch.hpp"
 #include "parallel.hpp"
+#include "row_reader.hpp"
 
 namespace perceptron::detail {
 

@@ -84,7 +84,8 @@ inline std::string assign_role(Column& column, const Table& table, Index place, 
     if (declared == Role::number || (declared != Role::text && meant_as_numbers(table, place))) {
         table.require_numbers(place);
         if (declared != Role::number && only_identifies_rows(table, place))
-            return "it only numbers the rows (to keep it, option: numeric)";
+            return "it only numbers the rows, or is an id (to keep it, option: numeric " +
+                   std::to_string(place + 1) + ")";
         column.role = Role::number;
         return "";
     }
@@ -93,7 +94,7 @@ inline std::string assign_role(Column& column, const Table& table, Index place, 
     const auto filled = std::count_if(text.rows.begin(), text.rows.end(), [](int word) { return word >= 0; });
     if (declared != Role::text && (kinds >= 10 ? 2 * kinds > filled : kinds >= 5 && kinds == filled)) {
         return "it holds names or ids, " + std::to_string(kinds) + " different ones in " +
-               std::to_string(filled) + " rows (to keep it, option: text)";
+               std::to_string(filled) + " rows (to keep it, option: text " + std::to_string(place + 1) + ")";
     }
     column.role = Role::text;
     column.categories = Vocabulary::of(text.words);
@@ -192,7 +193,8 @@ inline std::vector<Index> match_columns(const std::vector<Column>& columns, cons
                 places[j] = (exact != last ? exact : first)->second;
                 free.erase(exact != last ? exact : first);
             } else if (columns[j].inputs() > 0) {
-                table.fail("it has no column named ", cite(columns[j].name), ", which the model needs");
+                table.fail("it has no column named ", cite(columns[j].name),
+                           ", which the model needs; if its first row is data, say so (option: header no)");
             }
         }
         return places;

@@ -116,12 +116,19 @@ public:
         if (table.title_lines() > 0)
             data.notices.push_back("skipped " + std::to_string(table.title_lines()) +
                                    " title line(s) above the table");
+        if (table.empty_rows() > 0)
+            data.notices.push_back("skipped " + std::to_string(table.empty_rows()) +
+                                   " row(s) of empty cells");
         data.labels.assign(detail::extent(table.rows()), Dataset::unlabelled);
         std::vector<Feed> feeds;
         const std::vector<Index> places = detail::match_columns(columns_, table);
         Index input = 0;
         for (std::size_t j = 0; j < columns_.size(); input += columns_[j++].inputs()) {
-            if (columns_[j].role == Role::label && places[j] >= 0) label(table.text(places[j]), data);
+            if (columns_[j].role == Role::label && places[j] >= 0) {
+                label(table.text(places[j]), data);
+                if (!table.has_header() || !detail::has_names(columns_))
+                    check_label_place(table, places[j], data);
+            }
             if (columns_[j].inputs() > 0)
                 feeds.push_back(feed(columns_[j], input, table, places[j], data.notices));
         }
@@ -182,6 +189,19 @@ private:
         return {place, input, 0, std::move(text.rows)};
     }
 
+    /// When columns are matched by place, a label column without one known class suggests that they have
+    /// slipped.
+    void check_label_place(const Table& table, Index place, Dataset& data) const {
+        const auto known = [&](int label) { return label >= 0 && label < classes_.size(); };
+        if (data.unseen.empty() || std::any_of(data.labels.begin(), data.labels.end(), known)) return;
+        const std::string doubt = table.describe(place) + " should be the label, but " +
+                                  detail::cite(data.unseen[0]) + " is not one of the model's classes";
+        const bool placeholder = data.unseen.size() == 1 && table.rows() > 1;
+        if (table.numbers(place) > 0 && !placeholder)
+            table.fail(doubt, "; is there an extra column, or another separator? (option: separator)");
+        data.notices.push_back(doubt);
+    }
+
     void learn_classes(const std::string& where, const detail::Words& labels) {
         const Index spellings = detail::size_of(labels.all());
         Index rows = 0;
@@ -202,9 +222,9 @@ private:
                 "as one class");
         const auto lone = std::find_if(labels.all().begin(), labels.all().end(),
                                        [](const auto& word) { return word.count == 1; });
-        if (classes_.size() == spellings && rows > 20 && lone != labels.all().end())
+        if (classes_.size() == spellings && rows > 2 * spellings && lone != labels.all().end())
             notices_.push_back("only one row has the label " + detail::cite(lone->text) +
-                               "; is it a misspelling?");
+                               "; is it a misspelling, a header or a total?");
     }
 
     void label(const detail::TextColumn& text, Dataset& data) const {

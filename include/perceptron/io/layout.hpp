@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 
 #include "records.hpp"
 
@@ -90,7 +91,7 @@ struct Preview {
 
 /// Of the separators that split the rows about equally regularly, the one that gives the most columns. Blanks
 /// come last, and commas give way to any separator that leaves them all inside numbers.
-inline Preview choose_separator(std::string_view text) {
+inline Preview choose_separator(std::string_view text, char decimal) {
     std::vector<Preview> previews;
     for (const char separator : {',', '\t', ';', '|', ' '}) previews.emplace_back(text, separator);
     double most_regular = 0;
@@ -98,9 +99,12 @@ inline Preview choose_separator(std::string_view text) {
     const auto fits = [&](const Preview& preview) {
         return preview.regular > 0 && preview.regular >= 0.6 * most_regular;
     };
-    const bool decimal_commas = std::any_of(previews.begin() + 1, previews.end(), [&](const Preview& other) {
-        return fits(other) && other.regular >= previews[0].regular && other.commas_are_decimal();
-    });
+    const bool unquoted = text.find('"') == std::string_view::npos;
+    const bool decimal_commas =
+        (decimal == ',' && unquoted) ||
+        std::any_of(previews.begin() + 1, previews.end(), [&](const Preview& other) {
+            return fits(other) && other.regular >= previews[0].regular && other.commas_are_decimal();
+        });
     const Preview* best = nullptr;
     for (const Preview& preview : previews) {
         if (!fits(preview) || (preview.separator == ',' && decimal_commas)) continue;
@@ -110,7 +114,7 @@ inline Preview choose_separator(std::string_view text) {
         if (best == nullptr || (preview.separator == ' ' ? evener : preview.width > best->width))
             best = &preview;
     }
-    return best != nullptr ? *best : previews[0];
+    return best != nullptr ? *best : previews[decimal_commas ? 2 : 0];
 }
 
 struct Layout {
@@ -179,11 +183,13 @@ private:
     bool is_title(std::size_t index) const {
         const PreviewRow& row = preview_.rows[index];
         const Index numbers = row.count([](const std::string& cell) { return is_number(cell); });
+        if (judge_ && judge_(row.cells) == false && !header_follows(index)) return false;
         if (!fits(row))
             return size_of(row.cells) > width_ ? numbers == 0 && (row.gap_follows || header_follows(index))
                                                : 2 * numbers < row.filled() || header_follows(index);
         if (least_width_ > 2 && row.filled() == 1 && is_word(row.cells[0]) && !judge_) return true;
-        return (2 * row.filled() <= least_width_ || row.gap_follows || row.cells[0].starts_with('#')) &&
+        return (2 * row.filled() <= least_width_ || row.cells[extent(least_width_ - 1)].empty() ||
+                row.gap_follows || row.cells[0].starts_with('#')) &&
                header_follows(index);
     }
 
@@ -234,24 +240,29 @@ private:
         // Otherwise a header shows by words that never come again, and by numbers that count up, such as
         // years.
         std::vector<double> numbers;
-        Index words = 0;
-        Index repeating = 0;
+        Index recurring = 0;
+        Index odd_ones = 0;  // new words in columns whose values repeat
+        Index very_odd = 0;  // the same in columns of few values
+        bool last_recurs = false;
         for (std::size_t column = 0; column < cells.size(); ++column) {
             if (const std::optional<double> number = parse(cells[column])) numbers.push_back(*number);
+            const std::vector<std::string_view> values = below(index, column);
+            const std::set<std::string_view> different(values.begin(), values.end());
+            last_recurs = different.contains(cells[column]);
             if (!is_word(cells[column])) continue;
-            std::vector<std::string_view> values = below(index, column);
-            if (std::find(values.begin(), values.end(), cells[column]) != values.end()) return false;
-            std::sort(values.begin(), values.end());
-            repeating += std::adjacent_find(values.begin(), values.end()) != values.end() ? 1 : 0;
-            ++words;
+            recurring += last_recurs ? 1 : 0;
+            odd_ones += !last_recurs && different.size() < values.size() ? 1 : 0;
+            very_odd +=
+                !last_recurs && 2 * different.size() <= values.size() && different.size() <= 10 ? 1 : 0;
         }
+        if (numbers.empty()) return recurring == 0 ? odd_ones > 0 : very_odd > recurring;
         const bool counting = std::adjacent_find(numbers.begin(), numbers.end(), [](double a, double b) {
                                   return b != a + 1;
                               }) == numbers.end();
-        if (numbers.empty()) return repeating > 0;
-        return counting && numbers.size() >= 3 &&
-               (words > 0 ? preview_.rows.size() > 10
-                          : numbers.size() >= 4 && (numbers[0] == 0 || numbers[0] == 1));
+        if (!counting || recurring > 0) return false;
+        if (very_odd > 0) return numbers.size() >= 2;
+        return (numbers[0] == 0 || numbers[0] == 1) &&
+               numbers.size() >= (last_recurs || preview_.rows.size() < 6 ? 4 : 3);
     }
 
     Preview preview_;
@@ -267,9 +278,13 @@ inline Layout find_layout(Lines& lines, const TableOptions& options, HeaderJudge
     if (start.find("@relation") != std::string::npos && start.find("@attribute") != std::string::npos) {
         lines.source().fail("it is an ARFF file; keep the rows after @data, or export it as CSV");
     }
-    return LayoutFinder(options.separator != 0 ? Preview(text, options.separator) : choose_separator(text),
-                        options, std::move(judge))
-        .find();
+    Preview preview =
+        options.separator != 0 ? Preview(text, options.separator) : choose_separator(text, options.decimal);
+    // Under a header of one name, a comma can only be a decimal mark.
+    const bool one_name = judge && !preview.rows.empty() && preview.rows[0].cells.size() == 1 &&
+                          judge(preview.rows[0].cells) == true;
+    if (one_name && options.separator == 0) preview = Preview(text, ';');
+    return LayoutFinder(std::move(preview), options, std::move(judge)).find();
 }
 
 }  // namespace detail

@@ -77,7 +77,7 @@ void transfer_units(Archive& archive, OptionalUnits& units, Index inputs) {
     transfer(archive, "centre", units->centre, 1, inputs);
     transfer(archive, "factor", units->factor, 1, inputs);
     if constexpr (Archive::reading)
-        archive.require(units->gain > 0 && units->margin >= 0 && units->factor.matrix().minCoeff() >= 0,
+        archive.require(units->gain > 0 && units->margin >= 0 && units->factor.matrix().minCoeff() > 0,
                         "its scaling");
 }
 

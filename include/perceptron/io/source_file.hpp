@@ -1,7 +1,9 @@
 // Writes a model as C++, to be compiled in as a constant.
 #pragma once
 
-#include "../perceptron.hpp"
+#include "../core/metrics.hpp"
+#include "../models/multiclass.hpp"
+#include "../models/single.hpp"
 #include "text.hpp"
 
 namespace perceptron {

@@ -40,6 +40,9 @@ public:
     char separator() const { return layout_.separator; }
     bool has_header() const { return layout_.header; }
     Index title_lines() const { return layout_.title_lines; }
+
+    /// Rows of empty cells that were skipped between rows of data.
+    Index empty_rows() const { return empty_rows_; }
     const TableOptions& options() const { return options_; }
     const std::string& source() const { return source_; }
 
@@ -95,7 +98,8 @@ public:
             if (is_missing(word.text)) continue;
             const char* advice = detail::is_number(word.text)
                                      ? "; say which decimal mark the file uses (option: decimal)"
-                                     : "; correct it, or declare it missing (option: missing), or the column "
+                                     : "; correct it (no units or symbols), or declare it missing (option: "
+                                       "missing), or the column "
                                        "text (option: text)";
             fail("line ", word.first_line, ", ", describe(column), ": ", detail::cite(word.text),
                  " is not a number", advice);
@@ -181,11 +185,15 @@ private:
         Records records(lines, separator());
         bool header_due = has_header();
         Index label = -1;
+        Index waiting = 0;
         while (records.next()) {
             const std::vector<std::string_view>& cells = records.cells();
             if (std::all_of(cells.begin(), cells.end(),
-                            [](std::string_view cell) { return detail::trimmed(cell).empty(); }))
+                            [](std::string_view cell) { return detail::trimmed(cell).empty(); })) {
+                waiting += detail::trimmed(records.text()).empty() || cells_.empty() ? 0 : 1;
                 continue;
+            }
+            empty_rows_ += std::exchange(waiting, 0);
             if (std::exchange(header_due, false)) {
                 take_names(records);
                 continue;
@@ -270,6 +278,7 @@ private:
     detail::Layout layout_;
     std::vector<Column> columns_;
     detail::Buffer<Cell> cells_;
+    Index empty_rows_ = 0;
     bool sure_points_ = false;
     bool sure_commas_ = false;
 };

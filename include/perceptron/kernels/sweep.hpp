@@ -58,7 +58,7 @@ struct Standings {
 /// s (x_i·x_j + 1), so the result is that of taking one sample at a time.
 template <class T>
 struct Sweep {
-    Neurons<T> neurons;  ///< with `inputs` padded by zeros to whole vectors, as the rows are
+    Neurons<T> neurons;  ///< padded with zeros up to `stride`, as the rows are
     const T* rows;       ///< `neurons.stride` apart, and readable up to a whole number of vectors
     const int* labels;   ///< likewise
     Index count;
@@ -100,18 +100,14 @@ struct Sweep {
             Standings<T, Lanes> lanes;
             load_as<T, Lanes>(lanes.label, sweep.labels + first);
             lanes.rank(sweep.scores, neurons.count + unmoved);
-            if (!all_watched_finite<T, Lanes>(lanes.probe)) return first;
             for (int from = 0;;) {
+                if (!all_watched_finite<T, Lanes>(lanes.probe)) return first + from;
                 const int i = lanes.first_within(sweep.limit, from);
-                if (i >= count) {
-                    if (all_watched_finite<T, Lanes>(lanes.probe)) break;
-                    return first + from;
-                }
+                if (i >= count) break;
                 const int label = sweep.labels[first + i];
                 const auto rival = static_cast<int>(lane_of<T>(lanes.rival, i));
                 const T rival_score = sweep.scores[rival * Lanes + i];
                 if (rival_score != lane_of<T>(lanes.best, i)) {
-                    if (!all_watched_finite<T, Lanes>(lanes.probe)) return first + from;
                     lanes.rank(sweep.scores, neurons.count + unmoved);
                     continue;
                 }

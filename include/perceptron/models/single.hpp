@@ -1,6 +1,6 @@
 #pragma once
 
-#include "linear_model.hpp"
+#include "fitting.hpp"
 
 namespace perceptron {
 

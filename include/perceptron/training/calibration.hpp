@@ -2,7 +2,7 @@
 #pragma once
 
 #include "random.hpp"
-#include "trainer.hpp"
+#include "team.hpp"
 
 namespace perceptron::detail {
 

@@ -1,8 +1,9 @@
 // How the trainer scores and corrects with dense samples.
 #pragma once
 
-#include "../core/batch.hpp"
+#include "../core/row_reader.hpp"
 #include "../core/rules.hpp"
+#include "../core/units.hpp"
 #include "../kernels/sweep.hpp"
 
 namespace perceptron::detail {
@@ -86,9 +87,8 @@ public:
                 Index done = 0;
                 if constexpr (std::floating_point<T>) {
                     stage(block);
-                    done = short_         ? sweep(neurons, block, wanted, consider)
-                           : neurons_ > 2 ? patch(neurons, block, consider)
-                                          : 0;
+                    if (short_) done = sweep(neurons, block, wanted, consider);
+                    if (!short_ && neurons_ > 2) done = patch(neurons, block, consider);
                 }
                 // The plain loop: for integers, for long rows with few neurons, and to name the row that
                 // stopped a faster one.
@@ -142,12 +142,12 @@ private:
         const kernels::Sweep<T> work{
             neurons,        staged_.data(), block.labels, block.count, static_cast<T>(wanted * (1 + 1e-6)),
             scores_.data(), block.ahead};
-        const Index unmoved = neurons_ == 1 ? 1 : 0;
-        auto inside = [&, work, unmoved, place = block.place, stride = stride_, bias = bias_at()](
+
+        auto inside = [&, work, place = block.place, stride = stride_, bias = bias_at()](
                           auto lane_count, Index i, Index rival, T own,
                           T rival_score) PERCEPTRON_INLINE_LAMBDA {
             return consider(place + i, Row<lane_count>{work.rows + i * stride, stride, stride, bias},
-                            Contest<T>{work.labels[i] - unmoved, rival - unmoved, own, rival_score});
+                            Contest<T>::between(work.neurons.count, work.labels[i], rival, own, rival_score));
         };
         return kernels::run<kernels::Sweep<T>, T>(lanes, &work, &inside);
     }

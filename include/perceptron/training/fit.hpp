@@ -2,6 +2,7 @@
 #pragma once
 
 #include "calibration.hpp"
+#include "outliers.hpp"
 #include "plateau.hpp"
 #include "report.hpp"
 #include "separation.hpp"
@@ -49,15 +50,13 @@ public:
           task_(std::move(task)),
           team_(team),
           labels_(std::move(labels)),
-          weights_(weigh_samples(options_, labels_, std::max<Index>(task_.neurons, 2), team)),
+          sample_weights_(weigh_samples(options_, labels_, std::max<Index>(task_.neurons, 2), team)),
           rows_(in_order() && options_.epochs <= 2 ? batch : with_random_access(batch, storage_)),
-          given_{batch, labels_.data(), weights_.empty() ? nullptr : weights_.data()},
+          given_{batch, labels_.data(), sample_weights_.empty() ? nullptr : sample_weights_.data()},
           examples_{rows_, given_.labels, given_.weights},
           active_(list_active()),
           units_(find_units()),
-          trainer_({task_.neurons, batch.inputs, options_.scale ? &*units_ : nullptr, threshold(), margin(),
-                    averaging() || (real && separating() && margin() > 0)},
-                   rule) {}
+          trainer_(Setup<T>::of(options_, task_.neurons, batch.inputs, units_, task_.threshold), rule) {}
 
     /// Trains, and leaves the result in `model`.
     PERCEPTRON_RARE Report run(std::optional<Fitted<T>>& model) {
@@ -71,12 +70,14 @@ public:
             report_.mistakes.push_back(static_cast<Index>(tally.mistakes));
             if (options_.keep == Keep::best || separating()) keep_if_best();
             report_.stop = reason_to_stop(tally);
-            if (task_.on_epoch && !task_.on_epoch(calibrated(kept()), report_) &&
-                report_.stop == Stop::running) {
-                report_.stop = Stop::callback;
+            if (task_.on_epoch) {
+                Report so_far = report_;
+                Fitted<T> now = conclude(so_far);
+                if (!task_.on_epoch(std::move(now), so_far) && report_.stop == Stop::running)
+                    report_.stop = Stop::callback;
             }
         }
-        model = finish();
+        model = conclude(report_);
         return report_;
     }
 
@@ -84,14 +85,12 @@ private:
     bool separating() const { return options_.until == Until::separated; }
     bool averaging() const { return options_.keep == Keep::average; }
     bool in_order() const { return !options_.shuffle && !separating(); }
-    double margin() const { return units_ ? units_->margin : 0; }
-    /// Calibration sets the scale afterwards, so the threshold has no meaning until then.
-    T threshold() const { return options_.calibrate ? 0 : task_.threshold; }
+    T threshold() const { return trainer_.setup().threshold; }
 
     /// The samples that count. Left empty if that is all of them in order and nothing will pick among them.
     PERCEPTRON_NOINLINE std::vector<int> list_active() const {
         std::vector<int> active;
-        if (in_order() && weights_.empty() && !options_.calibrate) return active;
+        if (in_order() && sample_weights_.empty() && !options_.calibrate) return active;
         active.reserve(labels_.size());
         for (int i = 0; i < rows_.samples; ++i) {
             if (given_.weight(i) > 0) active.push_back(i);
@@ -99,14 +98,20 @@ private:
         return active;
     }
 
-    Order order() const { return in_order() && weights_.empty() ? Order{rows_.samples} : Order::of(active_); }
+    Order order() const {
+        return in_order() && sample_weights_.empty() ? Order{rows_.samples} : Order::of(active_);
+    }
 
     PERCEPTRON_RARE std::optional<Units<T>> find_units() {
         if constexpr (real) {
-            if (options_.scale || options_.margin > 0 || options_.calibrate) {
+            if (Setup<T>::needs_units(options_)) {
+                const Order all = sample_weights_.empty() ? Order{rows_.samples} : order();
                 Moments moments(rows_.inputs);
-                moments.add(rows_, weights_.empty() ? Order{rows_.samples} : order());
+                moments.add(rows_, all);
                 team_.pool(moments);
+                if (options_.scale) discount_outliers(moments, rows_, all, team_);
+                if (options_.scale && task_.start && task_.start->units)
+                    add_prior(moments, *task_.start->units, options_.margin);
                 return choose_units<T>(moments, options_.scale, options_.margin);
             }
         }
@@ -159,7 +164,8 @@ private:
     Stop reason_to_stop(const Tally& tally) {
         if (best_ && best_->survey->errors == 0) return Stop::converged;
         if (!separating() && tally.updates == 0) return Stop::converged;
-        if (options_.until == Until::plateau && plateau_.reached(tally, margin(), task_.samples))
+        if (options_.until == Until::plateau &&
+            plateau_.reached(tally, trainer_.setup().margin, task_.samples))
             return Stop::plateau;
         return report_.epochs == options_.epochs ? Stop::epoch_limit : Stop::running;
     }
@@ -172,63 +178,54 @@ private:
         return candidate(trainer_.current());
     }
 
-    /// The factor that calibration asks for, or 1.
-    double gain_of(const Candidate& chosen) {
-        if constexpr (real) {
-            if (options_.calibrate) return calibration(chosen.weights, examples_, active_, team_);
-        }
-        return 1;
-    }
-
-    PERCEPTRON_RARE Fitted<T> calibrated(Candidate chosen) {
-        const double gain = gain_of(chosen);
-        return scaled(std::move(chosen), gain);
-    }
-
-    PERCEPTRON_RARE Fitted<T> scaled(Candidate chosen, [[maybe_unused]] double gain) const {
-        Fitted<T> model{std::move(chosen.weights), units_};
-        if constexpr (real) {
-            if (options_.calibrate) model.multiply(gain);
-        }
-        return model;
-    }
-
-    PERCEPTRON_RARE Fitted<T> finish() {
+    /// The model to return if training ended now. Fills in what the report says of it.
+    PERCEPTRON_RARE Fitted<T> conclude(Report& report) {
         Candidate chosen = kept();
         // A textbook run that ends with a mistake is not surveyed: that would double the cost of a short one.
-        if (!chosen.survey && (units_ || averaging() || report_.stop == Stop::converged)) {
+        if (!chosen.survey && (units_ || averaging() || report.stop == Stop::converged)) {
             chosen.survey = survey(chosen.weights, given_, threshold(), team_);
         }
-        if (averaging() && chosen.survey->errors > 0 && report_.mistakes.back() == 0) {
+        if (averaging() && chosen.survey->errors > 0 && report.mistakes.back() == 0) {
             Candidate last = candidate(trainer_.current());
             last.survey = survey(last.weights, given_, threshold(), team_);
             if (last.survey->errors == 0) chosen = std::move(last);
         }
-        if (chosen.survey) report_.errors = static_cast<Index>(chosen.survey->errors);
-        report_.converged = report_.errors == 0;
-        if (report_.converged && chosen.norm > 0) report_.margin = chosen.survey->least_lead / chosen.norm;
-        if (!task_.start && trainer_.steps() > 0)
-            report_.margin_bound =
-                (options_.keep == Keep::last && !separating() ? chosen.norm : norm_of(trainer_.current())) /
-                trainer_.steps();
-
-        double gain = gain_of(chosen);
-        if (report_.converged && options_.calibrate) {
-            // A power of two changes no rounding, so every sample stays right. It must also clear the
-            // threshold.
-            gain = std::exp2(std::round(std::log2(gain)));
-            const double least_lead = chosen.survey->least_lead;
-            while (least_lead > 0 && least_lead * gain <= static_cast<double>(task_.threshold) * 1.01)
-                gain *= 2;
+        if (chosen.survey) report.errors = static_cast<Index>(chosen.survey->errors);
+        report.converged = report.errors == 0;
+        const double least_lead = report.converged ? chosen.survey->least_lead : 0;
+        if (report.converged && chosen.norm > 0) report.margin = least_lead / chosen.norm;
+        if (!task_.start && trainer_.steps() > 0) {
+            const bool is_current = options_.keep == Keep::last && !separating();
+            report.margin_bound = (is_current ? chosen.norm : norm_of(trainer_.current())) / trainer_.steps();
         }
-        return scaled(std::move(chosen), gain);
+        Fitted<T> model{std::move(chosen.weights), units_};
+        if constexpr (real) {
+            if (options_.calibrate) calibrate(model, least_lead, report);
+        }
+        return model;
+    }
+
+    /// `least_lead` is above 0 if every sample is right.
+    PERCEPTRON_RARE void calibrate(Fitted<T>& model, double least_lead, Report& report) {
+        double gain = calibration(model.weights, examples_, active_, team_);
+        // A power of two changes no rounding, so every sample stays right. It must also clear the threshold.
+        if (report.converged) gain = std::exp2(std::round(std::log2(gain)));
+        if (least_lead > 0 && task_.threshold > 0) {
+            gain = std::max(
+                gain,
+                std::exp2(std::ceil(std::log2(static_cast<double>(task_.threshold) / least_lead) + 0.01)));
+        }
+        model.multiply(gain);
+        if (!report.converged && task_.neurons == 1 && task_.threshold > 0) {
+            report.errors = static_cast<Index>(survey(model.weights, given_, task_.threshold, team_).errors);
+        }
     }
 
     Options options_;
     Task<T> task_;
     Team& team_;
     std::vector<int> labels_;
-    std::vector<double> weights_;
+    std::vector<double> sample_weights_;
     Buffer<T> storage_;
     Batch rows_;
     Examples<Batch> given_;     ///< as `predict` will see them

@@ -1,7 +1,8 @@
 // The statistics of each input, from which training takes its units.
 #pragma once
 
-#include "../core/batch.hpp"
+#include "../core/row_reader.hpp"
+#include "../core/units.hpp"
 
 namespace perceptron::detail {
 

@@ -98,8 +98,9 @@ private:
                     });
                 }
                 mean_before_ = mean_;
-                if (survey.depth < 4 * trainer.setup().margin * mean_step_ * survey.errors &&
-                    ++doublings_ <= most_doublings) {
+                // A run that lasts has far to travel, for which its steps must stay long.
+                const double jitter = (rounds_ < first_drift ? 4 : 2) * trainer.setup().margin * mean_step_;
+                if (survey.depth < jitter * survey.errors && ++doublings_ <= most_doublings) {
                     trainer.double_weights();
                     kernels::add_scaled(mean_before_.data(), T{1}, mean_.data(), size);
                 }

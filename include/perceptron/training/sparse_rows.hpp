@@ -1,9 +1,9 @@
 // How the trainer scores and corrects with sparse samples, at a cost that follows the non-zeros.
 #pragma once
 
-#include "../core/batch.hpp"
+#include "../core/row_reader.hpp"
 #include "../core/rules.hpp"
-#include "../core/sample.hpp"
+#include "../core/units.hpp"
 
 namespace perceptron::detail {
 

@@ -33,7 +33,7 @@ template <OnError Mode, class W, class Row, Number T, Rule R>
 PERCEPTRON_INLINE bool step_plainly(const char* call, W& weights, const Row& x, const Contest<T>& contest,
                                     double shortfall, const R& rule) {
     T step{};
-    if (!narrow_step(step_of(rule, shortfall, [&] { return squared_norm(x.values, x.count); }), step)) {
+    if (!narrow_step(step_of(rule, shortfall, uses_norm<R> ? squared_norm(x.values, x.count) : 0), step)) {
         return reject<Mode>(call, ": the sample", bad_step);
     }
     if constexpr (std::floating_point<T> && std::same_as<Row, DenseRow<T>>) {
@@ -80,8 +80,7 @@ PERCEPTRON_NOINLINE bool step_in_units(const char* call, W& weights, const U& un
         norm += static_cast<Wide>(u) * u;
         shift += static_cast<Wide>(u) * units.factor.data()[j] * units.centre.data()[j];
     });
-    double wide_step =
-        step_of(rule, shortfall / units.gain + units.margin, [&] { return static_cast<double>(norm); });
+    double wide_step = step_of(rule, shortfall / units.gain + units.margin, static_cast<double>(norm));
     if (units.margin > 0 && kernels::is_finite(wide_step)) {
         // The fitted weights are an average, far steadier than one step of training leaves them. So the step
         // is a small part of one, and smaller for an outlier.

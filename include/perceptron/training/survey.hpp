@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../core/scoring.hpp"
-#include "trainer.hpp"
+#include "team.hpp"
 
 namespace perceptron::detail {
 

@@ -31,6 +31,36 @@ struct Tally {
     }
 };
 
+/// What the options mean for the trainer.
+template <Number T>
+struct Setup {
+    Index neurons;
+    Index inputs;
+    const Units<T>* units;  ///< null to train on the inputs as they are
+    T threshold;
+    double margin;        ///< the lead wanted beyond the threshold
+    double outlier_norm;  ///< with a margin: a sample with a larger squared norm takes a shorter step
+    bool averaging;
+
+    static bool needs_units(const Options& options) {
+        return options.scale || options.margin > 0 || options.calibrate;
+    }
+
+    /// Only a single output trains to its threshold, and only if calibration will not set the scale
+    /// afterwards.
+    static Setup of(const Options& options, Index neurons, Index inputs, const std::optional<Units<T>>& units,
+                    T threshold) {
+        const double margin = units ? units->margin : 0;
+        return {neurons,
+                inputs,
+                options.scale ? &*units : nullptr,
+                neurons == 1 && !options.calibrate ? threshold : 0,
+                margin,
+                margin > 0 ? 16 * margin / options.margin : 0,
+                options.keep == Keep::average || (options.until == Until::separated && margin > 0)};
+    }
+};
+
 /// Holds the weights in the units of training, and their average over time.
 template <class Batch, Rule R>
 class Trainer {
@@ -38,17 +68,8 @@ class Trainer {
     using Rows = std::conditional_t<std::same_as<Batch, DenseBatch<T>>, DenseRows<T>, SparseRows<T>>;
 
 public:
-    struct Setup {
-        Index neurons;
-        Index inputs;
-        const Units<T>* units;  ///< null to train on the inputs as they are
-        T threshold;
-        double margin;  ///< the lead wanted beyond the threshold
-        bool averaging;
-    };
-
     /// Starts from zero.
-    Trainer(const Setup& setup, const R& rule)
+    Trainer(const Setup<T>& setup, const R& rule)
         : setup_(setup),
           rule_(rule),
           rows_(setup.neurons, setup.inputs, setup.units),
@@ -66,11 +87,16 @@ public:
             if (!mistaken && shortfall <= 0) return 0;
 
             const Index sample = order[place];
-            double wide_step =
-                step_of(rule_, shortfall, [&]() PERCEPTRON_INLINE_LAMBDA { return row.squared_norm(); });
-            // With a margin, one outlier must not throw the weights further than a fixed step would.
-            if (setup_.margin > 0 && kernels::is_finite(wide_step)) wide_step = std::min(wide_step, 1.0);
-            wide_step *= examples.weight(sample);
+            const double norm = setup_.margin > 0 || uses_norm<R> ? row.squared_norm() : 0;
+            double wide_step = step_of(rule_, shortfall, norm);
+            double weight = examples.weight(sample);
+            if (setup_.margin > 0 && kernels::is_finite(wide_step)) {
+                // One outlier must not throw the weights much further than a fixed step on a typical sample
+                // would.
+                wide_step = std::min(wide_step, 1.0);
+                if (norm > setup_.outlier_norm) weight *= setup_.outlier_norm / norm;
+            }
+            wide_step *= weight;
             T step{};
             if (!narrow_step(wide_step, step)) fail(examples.batch.call, ": row ", sample, bad_step);
 
@@ -82,7 +108,7 @@ public:
                 });
             if (!fits) fail(examples.batch.call, ": row ", sample, overflows_weights);
             steps_ += wide_step;
-            tally += {mistaken ? 1.0 : 0.0, 1, shortfall * examples.weight(sample)};
+            tally += {mistaken ? 1.0 : 0.0, 1, shortfall * weight};
             return step;
         };
         rows_.present(examples.batch, examples.labels, order, state_.data(), wanted, consider);
@@ -90,10 +116,13 @@ public:
         return tally;
     }
 
-    const Setup& setup() const { return setup_; }
+    const Setup<T>& setup() const { return setup_; }
 
-    /// At most Σ s, if the weights are Σ s t x. No margin can exceed ‖w‖ / Σ s.
-    double& steps() { return steps_; }
+    /// The weights are Σ s t x, and no margin can exceed ‖w‖ / Σ s. This is that Σ s, or less after a
+    /// `rewrite`
+    /// that adds to the weights; the bound then still holds.
+    double steps() const { return steps_; }
+    void set_steps(double steps) { steps_ = steps; }
 
     void start_from(const Weights<T>& weights) { rows_.write_state(weights, state_.data()); }
 
@@ -144,27 +173,13 @@ public:
     }
 
 private:
-    Setup setup_;
+    Setup<T> setup_;
     R rule_;
     Rows rows_;
     Buffer<T> state_;
     Buffer<T> lag_;  ///< Σ τ Δw
     double clock_ = 0;
     double steps_ = 0;
-};
-
-/// A team of one. A larger team (see `workflows/mpi.hpp`) pools these numbers between its members.
-struct Alone {
-    static double members() { return 1; }
-    template <class T>
-    void sum(T* /*values*/, Index /*count*/) {}
-    void largest(double* /*values*/, Index /*count*/) {}
-    void pool(Moments& /*moments*/) {}
-
-    template <class Trainer, class Batch>
-    Tally pass(Trainer& trainer, const Examples<Batch>& examples, Order order) {
-        return trainer.pass(examples, order);
-    }
 };
 
 }  // namespace perceptron::detail

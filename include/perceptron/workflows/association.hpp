@@ -1,7 +1,9 @@
 // Rosenblatt's association layer: fixed random units in front of a perceptron, for curved boundaries.
 #pragma once
 
-#include "../perceptron.hpp"
+#include "../core/metrics.hpp"
+#include "../models/multiclass.hpp"
+#include "../models/single.hpp"
 #include "wiring.hpp"
 
 namespace perceptron {

@@ -2,7 +2,9 @@
 
 #include <numeric>
 
-#include "../perceptron.hpp"
+#include "../core/metrics.hpp"
+#include "../models/multiclass.hpp"
+#include "../models/single.hpp"
 
 namespace perceptron {
 

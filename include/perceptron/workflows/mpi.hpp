@@ -6,7 +6,9 @@
 #include <numeric>
 #include <string>
 
-#include "../perceptron.hpp"
+#include "../core/metrics.hpp"
+#include "../models/multiclass.hpp"
+#include "../models/single.hpp"
 
 namespace perceptron {
 
@@ -119,7 +121,7 @@ public:
         const double share = order.count > 0 ? 1 / members_ : 0;
         const Index rounds = most == 0        ? 0
                              : interval_ == 0 ? 1
-                                              : (static_cast<Index>(most) + interval_ - 1) / interval_;
+                                              : (static_cast<Index>(most) - 1) / interval_ + 1;
         Tally tally;
         for (Index round = 0; round < rounds; ++round) {
             const Index begin = order.count * round / rounds;
@@ -132,7 +134,7 @@ public:
         }
         std::array totals{tally.mistakes, tally.updates, tally.loss, trainer.steps() * share};
         sum(totals.data(), size_of(totals));
-        if (rounds > 0) trainer.steps() = totals[3];
+        if (rounds > 0) trainer.set_steps(totals[3]);
         return {totals[0], totals[1], totals[2]};
     }
 
@@ -175,9 +177,11 @@ requires std::floating_point<typename Model::Scalar> DistributedReport
 fit_distributed(MPI_Comm communicator, Model& model, const X& shard, const Y& targets,
                 const Options& options = {}, const R& rule = {}, Index interval = 0) {
     detail::Ranks ranks(communicator, interval);
-    Model fitted = model;
+    std::optional<Model> fitted;
     Report report;
     try {
+        fitted = model;
+
         const auto number = [](auto value) { return static_cast<double>(value); };
         const detail::TargetSet set = detail::Access::targets(model);
         if (interval < 0) detail::fail("fit_distributed: the interval must be >= 0");
@@ -186,19 +190,23 @@ fit_distributed(MPI_Comm communicator, Model& model, const X& shard, const Y& ta
                              number(sizeof(model.threshold()))},
                             "their models");
         ranks.require_equal({number(detail::EigenSparse<X>)}, "whether their samples are sparse");
-        ranks.require_equal({number(options.epochs), number(options.until), number(options.keep),
-                             number(options.scale), options.margin, number(options.calibrate),
-                             number(options.warm_start), number(options.balanced), number(interval)},
-                            "their options");
+        ranks.require_equal(
+            {number(options.epochs), number(options.until), number(options.keep), number(options.scale),
+             options.margin, number(options.calibrate), number(options.warm_start), number(options.balanced),
+             number(interval), number(rule.rate), number(options.class_weights.size())},
+            "their options");
+        ranks.require_equal(options.class_weights, "their class weights");
         ranks.compare_classes(set.labels("fit", targets, detail::count_samples(shard)),
                               std::max<Index>(set.neurons, 2));
-        report = detail::fit_model(fitted, shard, targets, options, rule, {}, ranks);
+        report = detail::fit_model(*fitted, shard, targets, options, rule, {}, ranks);
     } catch (const std::exception& error) {
         if (ranks.told()) throw;
         ranks.agree(error.what());
+    } catch (...) {
+        ranks.agree("an exception of unknown type");
     }
     ranks.agree();
-    model = std::move(fitted);
+    model = std::move(*fitted);
     return {report, ranks.mixes, ranks.bytes};
 }
 

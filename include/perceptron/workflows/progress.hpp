@@ -26,27 +26,15 @@ struct Progress {
           average(current),
           moments(current.inputs()),
           random{options.seed} {
-        constexpr double prior = 4096;
-        if (squared_norm(current.matrix.data(), current.size()) > 0) averaged = prior;
-        if (!start.units || !options.scale) return;
-        units = std::move(start.units);
-        current.multiply(static_cast<T>(1 / std::exchange(units->gain, 1)));
-        unfold(current, *units);
-        average = current;
-        // Moments from which `choose_units` gives these units back.
-        const double mean_square =
-            options.margin > 0 ? (units->margin / options.margin - 1) / static_cast<double>(current.inputs())
-                               : 1;
-        const double deviation = std::sqrt(std::clamp(mean_square, 1e-6, 1.0));
-        moments.count = prior;
-        for (std::size_t j = 0; j < moments.mean.size(); ++j) {
-            const double spread =
-                units->factor.data()[j] > 0 ? 1 / static_cast<double>(units->factor.data()[j]) : 0;
-            moments.mean[j] = static_cast<double>(units->centre.data()[j]);
-            moments.squares[j] = prior * (deviation * spread) * (deviation * spread);
-            moments.low[j] = moments.mean[j] - 2 * spread / deviation;
-            moments.high[j] = moments.mean[j] + 2 * spread / deviation;
+        if (squared_norm(current.matrix.data(), current.size()) > 0) averaged = prior_samples;
+        if (!start.units || !Setup<T>::needs_units(options)) return;
+        current.multiply(static_cast<T>(1 / std::exchange(start.units->gain, 1)));
+        if (options.scale) {
+            units = std::move(start.units);
+            unfold(current, *units);
+            add_prior(moments, *units, options.margin);
         }
+        average = current;
     }
 
     /// New classes start from zero, which is where the corrections so far would have left them.
@@ -66,13 +54,11 @@ struct Progress {
                T threshold, double kept) {
         const std::vector<double> weights = weigh(window, options, kept);
         const Examples<Batch> examples{batch, window.labels.data(), weights.data()};
-        if (options.scale || options.margin > 0 || options.calibrate) {
+        if (Setup<T>::needs_units(options)) {
             moments.add(batch, {batch.samples});
             change_units(choose_units<T>(moments, options.scale, options.margin), examples);
         }
-        const bool averaging = options.keep == Keep::average;
-        Trainer<Batch, R> trainer({current.neurons(), batch.inputs, options.scale ? &*units : nullptr,
-                                   options.calibrate ? 0 : threshold, units ? units->margin : 0, averaging},
+        Trainer<Batch, R> trainer(Setup<T>::of(options, current.neurons(), batch.inputs, units, threshold),
                                   rule);
         if (kept < 1) current.multiply(static_cast<T>(kept));
         trainer.start_from(current);
@@ -81,7 +67,7 @@ struct Progress {
         if (options.shuffle) random.shuffle(order);
         trainer.pass(examples, Order::of(order));
         current = trainer.current();
-        if (!averaging) return;
+        if (options.keep != Keep::average) return;
 
         Alone alone;
         const Weights<T> mean = trainer.read(trainer.mean_state(alone));
@@ -153,9 +139,8 @@ private:
         Buffer<T> shift(ratio.size());
         for (Index j = 0; j < ratio.size(); ++j) {
             const T factor = to.factor.data()[j];
-            ratio[j] = factor <= 0 ? 0
-                       : shrink    ? std::min<T>(units->factor.data()[j] / factor, 1)
-                                   : units->factor.data()[j] / factor;
+            ratio[j] = units->factor.data()[j] / factor;
+            if (shrink) ratio[j] = std::min<T>(ratio[j], 1);
             shift[j] = (to.centre.data()[j] - units->centre.data()[j]) * factor;
         }
         for (Index k = 0; k < weights.neurons(); ++k) {

@@ -1,7 +1,9 @@
 // Turns a trained model into one of integers, for processors without floating point.
 #pragma once
 
-#include "../perceptron.hpp"
+#include "../core/metrics.hpp"
+#include "../models/multiclass.hpp"
+#include "../models/single.hpp"
 
 namespace perceptron {
 

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "../perceptron.hpp"
+#include "../core/metrics.hpp"
+#include "../models/multiclass.hpp"
+#include "../models/single.hpp"
 #include "progress.hpp"
 
 namespace perceptron {
@@ -28,6 +30,10 @@ public:
         detail::check_rate<Scalar, detail::OnError::fail>("stream", rule);
         if (options.keep == Keep::best)
             detail::fail("stream: a stream keeps the last weights or the average, not the best");
+        if (!grows && !options.class_weights.empty() &&
+            detail::size_of(options.class_weights) != std::max<Index>(targets().neurons, 2)) {
+            detail::fail("stream: there must be one of the class_weights for each class");
+        }
         if (!options.sample_weights.empty())
             detail::fail("stream: give sample weights to learn, not in the options");
     }
@@ -44,8 +50,7 @@ public:
     void learn(const X& x, Target target, double weight = 1) {
         const int label = targets().label(target);
         if (label < 0) targets().template refuse<detail::OnError::fail>(target, "stream: the target");
-        if (!kernels::is_finite(weight) || weight < 0)
-            detail::fail("stream: the weight must be finite and >= 0");
+        check_weight(weight);
         detail::with_sample<Scalar, Dynamic, detail::OnError::fail>(
             "stream", x, start_.inputs(), [&](const auto& row) {
                 if (!usable(row)) detail::fail("stream: the sample", detail::fault_of(row.values, row.count));
@@ -64,7 +69,7 @@ public:
                     set.neurons = std::min(set.neurons, labels.cols());
             }
             const std::vector<int> checked = set.labels("stream", labels, batch.samples);
-            detail::check_weights("weights", weights);
+            for (const double weight : weights) check_weight(weight);
             if (!weights.empty() && weights.size() != checked.size())
                 detail::fail("stream: there are ", batch.samples, " samples but ", weights.size(),
                              " weights");
@@ -124,6 +129,11 @@ private:
                detail::size_of(progress_.class_totals) <= std::max<Index>(neurons, 2);
     }
 
+    static void check_weight(double weight) {
+        if (!kernels::is_finite(weight) || weight < 0 || weight > 1e9)
+            detail::fail("stream: a weight must satisfy 0 <= weight <= 1e9");
+    }
+
     template <class Row>
     static bool usable(const Row& row) {
         return kernels::is_finite(
@@ -161,7 +171,9 @@ private:
     void flush() {
         detail::Window<Scalar> window = std::exchange(pending_, {});
         detail::Progress<Scalar> progress = progress_;
+        samples_ -= window.samples();
         train(progress, window);
+        samples_ += window.samples();
         progress_ = std::move(progress);
         pending_ = std::exchange(previous_, std::move(window));
         pending_.clear();

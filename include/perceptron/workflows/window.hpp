@@ -59,10 +59,11 @@ struct Window {
     /// Returns `use(batch)`.
     template <class Use>
     decltype(auto) view(Index inputs, Use use) const {
+        const char* call = "stream: the latest window of samples cannot be used";
+
         if (sparse())
-            return use(
-                SparseBatch<T>{"stream", samples(), inputs, values.data(), indices.data(), ends.data()});
-        return use(batch_of_grid<T>("stream", values.data(), samples(), inputs, inputs, 1));
+            return use(SparseBatch<T>{call, samples(), inputs, values.data(), indices.data(), ends.data()});
+        return use(batch_of_grid<T>(call, values.data(), samples(), inputs, inputs, 1));
     }
 };
 

@@ -4,8 +4,9 @@
 #include <numeric>
 
 #include "../kernels/association.hpp"
+#include "../training/outliers.hpp"
 #include "../training/random.hpp"
-#include "../training/scaling.hpp"
+#include "../training/team.hpp"
 
 namespace perceptron::detail {
 
@@ -83,10 +84,12 @@ Connections<T> draw_connections(const Batch& batch, std::vector<int> active, Ind
     const Index inputs = batch.inputs;
     Moments moments(inputs);
     moments.add(batch, Order::of(active));
+    Alone alone;
+    discount_outliers(moments, batch, Order::of(active), alone);
     const Units<T> scaling = choose_units<T>(moments, true, 0);
     std::vector<int> varying;
     for (int j = 0; j < inputs; ++j) {
-        if (scaling.factor.data()[j] > 0) varying.push_back(j);
+        if (moments.high[extent(j)] > moments.low[extent(j)]) varying.push_back(j);
     }
     if (varying.empty()) varying.push_back(0);
 
