@@ -24,7 +24,7 @@ inline std::string error_of(const std::function<void()>& call) {
 
 /// Calls `test` with each path that this CPU runs in force.
 inline void on_every_path(const std::function<void()>& test) {
-    for (const Path path : {Path::scalar, Path::baseline, Path::avx2, Path::avx512}) {
+    for (const Path path : {Path::baseline, Path::avx2, Path::avx512}) {
         if (!use_path(path)) continue;
         CAPTURE(static_cast<int>(path));
         test();

@@ -64,7 +64,7 @@ struct SparseBatch {
 };
 
 template <Number T>
-[[noreturn]] void fail_at_row(const char* call, Index row, const T* values, Index count) {
+[[noreturn]] PERCEPTRON_NOINLINE void fail_at_row(const char* call, Index row, const T* values, Index count) {
     fail(call, ": row ", row, fault_of(values, count));
 }
 

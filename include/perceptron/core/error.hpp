@@ -23,19 +23,26 @@ inline ErrorHandler error_handler = nullptr;
 /// Text built without the heap. What does not fit is cut off.
 class Message {
 public:
-    void add(std::string_view part) {
+    PERCEPTRON_NOINLINE void add(std::string_view part) {
         for (const char c : part.substr(0, capacity - size_)) text_[size_++] = c;
     }
 
     template <class Number>
-    requires std::is_arithmetic_v<Number>
-    void add(Number number) {
+    requires std::is_arithmetic_v<Number> PERCEPTRON_NOINLINE void add(Number number) {
         std::array<char, 48> digits{};
         const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), +number).ptr;
         add(std::string_view(digits.data(), static_cast<std::size_t>(end - digits.data())));
     }
 
-    const char* c_str() const { return text_.data(); }
+    template <class Error>
+    [[noreturn]] PERCEPTRON_NOINLINE void report() const {
+#if defined(__cpp_exceptions)
+        throw Error(text_.data());
+#else
+        if (error_handler != nullptr) error_handler(text_.data());
+        std::abort();
+#endif
+    }
 
 private:
 #if defined(__cpp_exceptions)
@@ -52,12 +59,7 @@ template <class Error = std::invalid_argument, class... Parts>
 [[noreturn]] PERCEPTRON_RARE PERCEPTRON_NOINLINE void fail(Parts... parts) {
     Message message;
     (message.add(parts), ...);
-#if defined(__cpp_exceptions)
-    throw Error(message.c_str());
-#else
-    if (error_handler != nullptr) error_handler(message.c_str());
-    std::abort();
-#endif
+    message.report<Error>();
 }
 
 /// What a bad sample does to a call: `predict` and `learn` fail, `try_predict` and `try_learn` refuse.

@@ -23,25 +23,10 @@ public:
     /// Calls `use(part, rows)` for each chunk of `order`.
     template <class Use>
     void read(const DenseBatch<T>& batch, Order order, Use use) {
-        const Index stride = padded<T>(batch.inputs);
-        const Index fitting = 256 * 1024 / (stride * Index{sizeof(T)});
-        const Index least = stride * Index{sizeof(T)} <= 8192 || batch.by_columns ? 64 : 16;
-        const Index chunk = batch.has_rows() ? 1024 : std::clamp<Index>(fitting / 64 * 64, least, 1024);
-        for (Index done = 0; done < order.count; done += chunk) {
-            const Order part = order.part(done, chunk);
-            rows_.resize(part.count + slack);
-            if (batch.has_rows()) {
-                for (Index i = 0; i < part.count + slack; ++i) {
-                    rows_[i] = batch.values + order[std::min(done + i, order.count - 1)] * batch.stride;
-                }
-            } else {
-                buffer_.resize(part.count * stride);
-                batch.copy(part, buffer_.data(), stride);
-                for (Index i = 0; i < part.count + slack; ++i) {
-                    rows_[i] = buffer_.data() + std::min(i, part.count - 1) * stride;
-                }
-            }
+        for (Index done = 0; done < order.count;) {
+            const Order part = next(batch, order, done);
             use(part, static_cast<const T* const*>(rows_.data()));
+            done += part.count;
         }
     }
 
@@ -58,6 +43,25 @@ public:
     }
 
 private:
+    PERCEPTRON_NOINLINE Order next(const DenseBatch<T>& batch, Order order, Index done) {
+        const Index stride = padded<T>(batch.inputs);
+        const Index bytes = stride * Index{sizeof(T)};
+        const Index least = bytes <= 8192 || batch.by_columns ? 64 : 16;
+        const Order part =
+            order.part(done, batch.has_rows() ? 1024 : std::clamp<Index>(4096 / bytes * 64, least, 1024));
+        rows_.resize(part.count + slack);
+        if (batch.has_rows()) {
+            for (Index i = 0; i < rows_.size(); ++i)
+                rows_[i] = batch.values + order[std::min(done + i, order.count - 1)] * batch.stride;
+        } else {
+            buffer_.resize(part.count * stride);
+            batch.copy(part, buffer_.data(), stride);
+            for (Index i = 0; i < rows_.size(); ++i)
+                rows_[i] = buffer_.data() + std::min(i, part.count - 1) * stride;
+        }
+        return part;
+    }
+
     Buffer<T> buffer_;
     Buffer<const T*> rows_;
 };

@@ -120,7 +120,7 @@ PERCEPTRON_INLINE bool score_sample(const char* call, const W& weights, const Ro
 }
 
 template <Number T>
-double squared_norm(const T* values, Index count) {
+PERCEPTRON_NOINLINE double squared_norm(const T* values, Index count) {
     if constexpr (std::floating_point<T>) {
         const T sum = kernels::run<kernels::Dot, T>(count, values, values, count);
         if (kernels::is_finite(sum)) return static_cast<double>(sum);

@@ -79,7 +79,7 @@ private:
         } else {
             return false;
         }
-        kernels::run<kernels::ScoreColumns, T>(strip, &neurons_, x, ahead, stride, scores_.data());
+        kernels::run_wide<kernels::ScoreColumns, T>(strip, &neurons_, x, ahead, stride, scores_.data());
         return true;
     }
 

@@ -42,10 +42,18 @@ public:
     using Matrix = RowMatrix<T, Rows, Columns>;
     using View = const Matrix&;
 
-    Grid(Index rows, Index columns) : values_(rows, columns) {
+    PERCEPTRON_NOINLINE Grid(Index rows, Index columns) : values_(rows, columns) {
         prefer_huge_pages(data(), extent(values_.size()) * sizeof(T));
         std::fill_n(data(), values_.size(), T{});
     }
+
+    // Out of line, which shortens the compile of every fit.
+    PERCEPTRON_NOINLINE Grid(const Grid& other) : Grid(other.rows(), other.columns()) {
+        std::copy_n(other.data(), values_.size(), data());
+    }
+    Grid& operator=(const Grid& other) { return *this = Grid(other); }
+    Grid(Grid&&) noexcept = default;
+    Grid& operator=(Grid&&) noexcept = default;
 
     T* data() { return values_.data(); }
     const T* data() const { return values_.data(); }

@@ -18,17 +18,18 @@ struct Wiring {
 /// The samples in one call.
 inline constexpr Index panel = 16;
 
-/// Writes `count` rows of activations, from `x[input * panel + sample]`. Returns false on overflow.
+/// Writes units begin .. end of `count` rows, from `x[input * panel + sample]`. Returns false on overflow.
 template <class Activation>
 struct Associate {
     template <int Lanes, class T>
-    PERCEPTRON_INLINE static bool run(const Wiring<T>* given, const T* x, Index count, T* to, Index stride) {
+    PERCEPTRON_INLINE static bool run(const Wiring<T>* given, Index begin, Index end, const T* x, Index count,
+                                      T* to, Index stride) {
         using V = Pack<T, Lanes>;
         const Wiring<T> wiring = *given;
         V probe{};
         for (Index sample = 0; sample < count; sample += Lanes) {
-            for (Index done = 0; done < wiring.units; done += Lanes) {
-                const Index first = std::min(done, wiring.units - Lanes);
+            for (Index done = begin; done < end; done += Lanes) {
+                const Index first = std::min(done, end - Lanes);
                 V square[Lanes];
                 PERCEPTRON_UNROLL
                 for (int k = 0; k < Lanes; ++k) square[k] = wiring.bias[first + k] - V{};

@@ -32,8 +32,8 @@ namespace perceptron {
 
 using Index = std::ptrdiff_t;
 
-/// The builds of the kernels. `baseline` is SSE2 or NEON; `scalar` runs anywhere.
-enum class Path { scalar, baseline, avx2, avx512 };
+/// The builds of the kernels. `baseline` is SSE2, NEON, or plain C++ where there is neither.
+enum class Path { baseline, avx2, avx512 };
 
 /// The widest path that this CPU runs.
 inline Path best_path() {
@@ -43,16 +43,14 @@ inline Path best_path() {
     const bool avx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
                         __builtin_cpu_supports("avx512bw");
     return avx512 ? Path::avx512 : Path::avx2;
-#elif defined(PERCEPTRON_VECTORS)
-    return Path::baseline;
 #else
-    return Path::scalar;
+    return Path::baseline;
 #endif
 }
 
 namespace kernels {
 
-/// Code that runs before this is initialised sees `Path::scalar`, which is safe.
+/// Code that runs before this is initialised sees `Path::baseline`, which is safe.
 inline std::atomic<Path> active_path{best_path()};
 
 /// The size of the widest vector on any path.
@@ -79,33 +77,41 @@ template <class Kernel, int Lanes, class... Args>
 }
 #endif
 
-/// Calls `Kernel::run<Lanes>(args...)` with the most lanes of T that the CPU has and `length` fills.
-/// A kernel may therefore end on a whole vector that overlaps the one before it, and needs no scalar tail.
-template <class Kernel, class T, class... Args>
-PERCEPTRON_INLINE auto run([[maybe_unused]] Index length, Args... args) {
+/// The lanes of T in the build's own vectors.
+template <class T>
+inline constexpr int own_lanes =
 #if defined(PERCEPTRON_VECTORS)
-    if constexpr (Vectorised<T>) {
-        constexpr int lanes = 16 / sizeof(T);
-        const Path path = active_path.load(std::memory_order_relaxed);
+    Vectorised<T> ? 16 / sizeof(T) :
+#endif
+                  1;
+
+/// Calls `Kernel::run<Lanes>(args...)` with the most lanes of T that the CPU has and `length` fills, but with
+/// no fewer than `own_lanes`.
+template <class Kernel, class T, class... Args>
+PERCEPTRON_INLINE auto run_wide([[maybe_unused]] Index length, Args... args) {
+    constexpr int lanes = own_lanes<T>;
 #if defined(PERCEPTRON_WIDE_VECTORS)
+    if constexpr (lanes > 1) {
+        const Path path = active_path.load(std::memory_order_relaxed);
         if (path == Path::avx512 && length >= Index{4} * lanes) return on_avx512<Kernel, 4 * lanes>(args...);
         if (path >= Path::avx2 && length >= Index{2} * lanes) return on_avx2<Kernel, 2 * lanes>(args...);
-#endif
-        if (path >= Path::baseline && length >= lanes) return on_baseline<Kernel, lanes>(args...);
     }
 #endif
-    return on_baseline<Kernel, 1>(args...);
+    return on_baseline<Kernel, lanes>(args...);
+}
+
+/// The same for any length: what fills no vector takes one lane. A kernel may therefore end on a whole vector
+/// that overlaps the one before it, and needs no scalar tail.
+template <class Kernel, class T, class... Args>
+PERCEPTRON_INLINE auto run(Index length, Args... args) {
+    return length < own_lanes<T> ? on_baseline<Kernel, 1>(args...) : run_wide<Kernel, T>(length, args...);
 }
 
 /// As `run`, but a short job is done in place with the build's own vectors: the call would take longer.
 template <class Kernel, class T, class... Args>
 PERCEPTRON_INLINE auto run_nearby(Index length, Args... args) {
-#if defined(PERCEPTRON_VECTORS)
-    if constexpr (Vectorised<T>) {
-        constexpr int lanes = 16 / sizeof(T);
-        if (length >= lanes && length <= Index{12} * lanes) return Kernel::template run<lanes>(args...);
-    }
-#endif
+    if (length >= own_lanes<T> && length <= Index{12} * own_lanes<T>)
+        return Kernel::template run<own_lanes<T>>(args...);
     return run<Kernel, T>(length, args...);
 }
 

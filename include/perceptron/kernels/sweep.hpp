@@ -133,6 +133,17 @@ struct Sweep {
         return sweep.count;
     }
 
+    template <int Lanes>
+    PERCEPTRON_INLINE static T squared_norm(const T* row, Index length) {
+        Pack<T, Lanes> sum{};
+        for (Index j = 0; j < length; j += Lanes) {
+            Pack<T, Lanes> x;
+            load(x, row + j);
+            sum += x * x;
+        }
+        return folded<Fold::sum, T, Lanes>(sum);
+    }
+
     /// Lane j of `result` = x · row j.
     template <int Lanes>
     PERCEPTRON_INLINE static void dots(Pack<T, Lanes>& result, const T* x, const T* rows, Index length) {

@@ -52,7 +52,7 @@ public:
 
         PERCEPTRON_INLINE double squared_norm() const {
             if constexpr (Lanes > 0) {
-                const T sum = kernels::Dot::run<Lanes>(values, values, length);
+                const T sum = kernels::Sweep<T>::template squared_norm<Lanes>(values, length);
                 if (kernels::is_finite(sum)) return static_cast<double>(sum);
             }
             return detail::squared_norm(values, length);
@@ -88,7 +88,7 @@ public:
                 if constexpr (std::floating_point<T>) {
                     stage(block);
                     if (short_) done = sweep(neurons, block, wanted, consider);
-                    if (!short_ && neurons_ > 2) done = patch(neurons, block, consider);
+                    if (!short_ && neurons_ > 4) done = patch(neurons, block, consider);
                 }
                 // The plain loop: for integers, for long rows with few neurons, and to name the row that
                 // stopped a faster one.
@@ -149,7 +149,7 @@ private:
             return consider(place + i, Row<lane_count>{work.rows + i * stride, stride, stride, bias},
                             Contest<T>::between(work.neurons.count, work.labels[i], rival, own, rival_score));
         };
-        return kernels::run<kernels::Sweep<T>, T>(lanes, &work, &inside);
+        return kernels::run_wide<kernels::Sweep<T>, T>(lanes, &work, &inside);
     }
 
     /// For long rows: the same method as `kernels::Sweep`, on fewer samples and with the scores side by side.

@@ -6,11 +6,11 @@
 namespace perceptron::detail {
 
 /// Looks at the values within three deviations of the mean, in a thousand or so of the samples. Where those
-/// lie far closer together than all the values do, the moments become theirs. An input that is mostly zero is
-/// left alone: its rare values are all that it has to say.
+/// lie far closer together than all the values do, the moments become theirs. An input that is mostly one
+/// value is left alone: its rare values are all that it has to say.
 template <class Batch, class Team>
 void discount_outliers(Moments& moments, const Batch& batch, Order order, Team& team) {
-    enum Total : std::uint8_t { stored, inside, sum, squares, totals };
+    enum Total : std::uint8_t { stored, latest, repeats, inside, sum, squares, totals };
     std::vector<int> some;
     for (Index i = 0; i < order.count; i += 1 + order.count / 1024)
         some.push_back(static_cast<int>(order[i]));
@@ -32,14 +32,17 @@ void discount_outliers(Moments& moments, const Batch& batch, Order order, Team& 
         for_each_row(batch, Order::of(some), [&](Index /*sample*/, const auto& row) {
             for (Index i = 0; i < row.count; ++i) {
                 if (row.values[i] == 0) continue;
-                all[input_of(row, i) * totals + stored] += 1;
-                add(input_of(row, i), static_cast<double>(row.values[i]), 1);
+                const Index j = input_of(row, i);
+                const auto value = static_cast<double>(row.values[i]);
+                all[j * totals + stored] += 1;
+                all[j * totals + repeats] += std::exchange(all[j * totals + latest], value) == value ? 1 : 0;
+                add(j, value, 1);
             }
         });
         team.sum(all.data(), all.size());
         for (Index j = 0; j < batch.inputs; ++j) {
             const double* total = all.data() + j * totals;
-            if (total[inside] < samples / 4) continue;
+            if (total[inside] - total[repeats] < samples / 4) continue;
             add(j, 0, samples - total[stored]);
             const double shift = total[sum] / total[inside];
             const double variance = total[squares] / total[inside] - shift * shift;

@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "../kernels/dispatch.hpp"
+
 namespace perceptron::detail {
 
 /// SplitMix64 (Steele, Lea and Flood, 2014).

@@ -16,7 +16,7 @@ inline double spread_of(const Moments& moments, std::size_t j) {
 }
 
 template <std::floating_point T>
-Units<T> choose_units(const Moments& moments, bool scale, double margin) {
+PERCEPTRON_RARE Units<T> choose_units(const Moments& moments, bool scale, double margin) {
     // A constant input gets a typical spread, so that it keeps any weight that it has and can be learned
     // later.
     double logs = 0;

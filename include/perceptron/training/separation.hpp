@@ -10,12 +10,19 @@ namespace perceptron::detail {
 inline std::vector<int> nearest(const Buffer<double>& leads, const std::vector<int>& candidates, Index count,
                                 double floor) {
     if (count >= size_of(candidates)) return candidates;
+    // The limit is a quantile of some of the leads, found by halving its range.
     const Index stride = std::max<Index>(1, count / 256);
-    std::vector<double> some;
+    Buffer<double> some;
     for (Index i = 0; i < size_of(candidates); i += stride) some.push_back(leads[candidates[extent(i)]]);
-    const auto cut = some.begin() + std::min(count / stride, size_of(some) - 1);
-    std::nth_element(some.begin(), cut, some.end());
-    const double limit = std::max(*cut, floor);
+    double low = floor;
+    double limit = std::max(floor, *std::max_element(some.data(), some.data() + some.size()));
+    for (int halving = 0; halving < 60; ++halving) {
+        const double middle = low / 2 + limit / 2;
+        const Index below = stride * std::count_if(some.data(), some.data() + some.size(),
+                                                   [=](double lead) { return lead <= middle; });
+        (below < count ? low : limit) = middle;
+        if (below >= count && below <= count + count / 8) break;
+    }
     std::vector<int> chosen;
     for (const int i : candidates) {
         if (leads[i] <= limit) chosen.push_back(i);

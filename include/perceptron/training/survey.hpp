@@ -23,14 +23,18 @@ Survey survey(const Weights<T>& weights, const Examples<Batch>& examples, T thre
     score_batch<T>(weights.view(), examples.batch, [&](const ScoreTile<T>& tile) {
         const int* labels = examples.labels + tile.first;
         Buffer<int> rivals(tile.count);
-        if (tile.neurons > 1) tile.largest(rivals.data(), labels);
+        if (tile.neurons > 2) tile.largest(rivals.data(), labels);
         for (Index i = 0; i < tile.count; ++i) {
-            const Index rival = tile.neurons > 1 ? rivals[i] : 0;
-            const Contest<T> contest = tile.neurons > 1
-                                           ? Contest<T>{labels[i], rival, tile(i, labels[i]), tile(i, rival)}
-                                           : judge(tile.scores + i, 1, labels[i]);
+            // As in the kernels, a single output is class 1, and class 0 scores 0.
+            const auto score = [&](int label) {
+                return tile.neurons > 1 ? tile(i, label) : tile(i, 0) * static_cast<T>(label);
+            };
+            const int rival = tile.neurons > 2 ? rivals[i] : 1 - labels[i];
+            const auto contest =
+                Contest<T>::between(tile.neurons, labels[i], rival, score(labels[i]), score(rival));
             result.leads[tile.first + i] = contest.lead();
-            wrong[tile.first + i] = contest.mistaken(threshold);
+            wrong[tile.first + i] =
+                contest.lead() <= static_cast<double>(threshold) && contest.mistaken(threshold);
         }
     });
     std::array<double, 3> errors{};

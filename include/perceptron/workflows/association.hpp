@@ -151,6 +151,23 @@ private:
         return layer_.view();
     }
 
+    /// Returns false on overflow. Threads share the units in whole groups, so each unit is computed the same
+    /// way however many there are.
+    static bool fire(const kernels::Wiring<Scalar>& wires, const Scalar* columns, Index count, Scalar* to,
+                     Index stride) {
+        constexpr Index group = 64;
+        const Index groups = std::max<Index>(1, wires.units / group);
+        std::atomic<bool> finite = true;
+        detail::in_parallel(groups, static_cast<double>(wires.units * wires.fan_in * 4 * kernels::panel),
+                            [&](Index first, Index last) {
+                                const Index end = last == groups ? wires.units : last * group;
+                                if (!kernels::run<kernels::Associate<Activation>, Scalar>(
+                                        wires.units, &wires, first * group, end, columns, count, to, stride))
+                                    finite = false;
+                            });
+        return finite;
+    }
+
     /// The batch as the perceptron sees it.
     template <detail::PlainBatch Given>
     detail::DenseBatch<Scalar> associate(const Given& batch) const {
@@ -163,10 +180,7 @@ private:
                         const detail::Order part = order.part(first, panel);
                         detail::write_centred(batch, part, layer_.centre.data(), rows.data());
                         kernels::transpose(rows.data(), inputs_, panel, inputs_, columns.data(), panel);
-                        if (kernels::run<kernels::Associate<Activation>, Scalar>(
-                                wires.units, &wires, static_cast<const Scalar*>(columns.data()), part.count,
-                                to + first * stride, stride))
-                            continue;
+                        if (fire(wires, columns.data(), part.count, to + first * stride, stride)) continue;
                         const Scalar* largest =
                             std::max_element(rows.data(), rows.data() + rows.size(),
                                              [](Scalar a, Scalar b) { return std::abs(a) < std::abs(b); });

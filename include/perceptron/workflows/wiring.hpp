@@ -4,9 +4,8 @@
 #include <numeric>
 
 #include "../kernels/association.hpp"
-#include "../training/outliers.hpp"
 #include "../training/random.hpp"
-#include "../training/team.hpp"
+#include "../training/scaling.hpp"
 
 namespace perceptron::detail {
 
@@ -84,8 +83,7 @@ Connections<T> draw_connections(const Batch& batch, std::vector<int> active, Ind
     const Index inputs = batch.inputs;
     Moments moments(inputs);
     moments.add(batch, Order::of(active));
-    Alone alone;
-    discount_outliers(moments, batch, Order::of(active), alone);
+
     const Units<T> scaling = choose_units<T>(moments, true, 0);
     std::vector<int> varying;
     for (int j = 0; j < inputs; ++j) {
