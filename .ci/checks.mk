@@ -22,10 +22,10 @@ $(OUT)/$(1)/%.o: tests/%.cpp $(wildcard include/perceptron/*/*.hpp tests/support
 $(1): $(3:%=$(OUT)/$(1)/%.o)
 	$(2) $$^ -pthread -o $(OUT)/$(1)/tests && $(4) $(OUT)/$(1)/tests --minimal && echo "$(1): passed"
 endef
-# doctest itself trips -Wc2y-extensions.
+# Debian pairs libc++ 22 with an older shared library, hence -static. doctest itself trips -Wc2y-extensions.
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all
 $(eval $(call platform,sanitizers,clang++-14 -O0 $(SANITIZE) $(EIGEN3),$(ALL)))
-$(eval $(call platform,libcxx_eigen5,clang++-22 -O0 -stdlib=libc++ $(EIGEN5),$(ALL),,-Wno-c2y-extensions))
+$(eval $(call platform,libcxx_eigen5,clang++-22 -O0 -stdlib=libc++ -static $(EIGEN5),$(ALL),,-Wno-c2y-extensions))
 $(eval $(call platform,gcc_eigen5,g++ -O1 $(EIGEN5),support/main core/inputs_test))
 $(eval $(call platform,aarch64,aarch64-linux-gnu-g++ -O1 -static $(EIGEN3),$(CORE),qemu-aarch64))
 

@@ -157,6 +157,7 @@ TEST_CASE("a later file is matched by name or by place, and may lack the label")
     CHECK(strange.labels == std::vector{2, 1});
     CHECK(strange.unseen == std::vector<std::string>{"emu"});
     CHECK(strange.notices.size() == 1);
+    CHECK(dense(learned("a_b,c,y\n1,2,p\n3,4,q\n").read(Text("c,A B\n5,6\n")))(0, 0) == 6);
     CHECK_FAILS(encoding.read(Text("size,colour,kind\n1,red,cat\n")), "no column named 'weight'");
     CHECK_FAILS(encoding.read(Text("1,2\n")),
                 "it has 2 columns, but the model needs 4, or 3 without the label");

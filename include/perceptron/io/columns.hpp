@@ -154,14 +154,14 @@ inline std::optional<bool> judge_header(const std::vector<Column>& columns, cons
     std::set<std::string> names;
     Index needed = 0;
     for (const Column& column : columns) {
-        if (!column.name.empty()) names.insert(lower_case(column.name));
+        if (!column.name.empty()) names.insert(name_key(column.name));
         needed += column.inputs() > 0 ? 1 : 0;
     }
     Index named = 0;
     Index named_words = 0;
     std::set<std::string_view> words;
     for (const std::string& cell : cells) {
-        const auto found = static_cast<Index>(names.erase(lower_case(cell)));
+        const auto found = static_cast<Index>(names.erase(name_key(cell)));
         named += found;
         if (is_missing(cell) || is_number(cell)) continue;
         named_words += found;
@@ -184,9 +184,9 @@ inline std::vector<Index> match_columns(const std::vector<Column>& columns, cons
     std::vector<Index> places(columns.size(), -1);
     if (table.has_header() && has_names(columns)) {
         std::multimap<std::string, Index> free;
-        for (Index j = 0; j < table.columns(); ++j) free.emplace(lower_case(table.name(j)), j);
+        for (Index j = 0; j < table.columns(); ++j) free.emplace(name_key(table.name(j)), j);
         for (std::size_t j = 0; j < columns.size(); ++j) {
-            const auto [first, last] = free.equal_range(lower_case(columns[j].name));
+            const auto [first, last] = free.equal_range(name_key(columns[j].name));
             const auto exact = std::find_if(
                 first, last, [&](const auto& entry) { return table.name(entry.second) == columns[j].name; });
             if (first != last) {

@@ -60,7 +60,7 @@ public:
         for (const bool exact : {true, false}) {
             const auto matches = [&](const Column& column) {
                 return exact ? column.name == which
-                             : detail::lower_case(column.name) == detail::lower_case(which);
+                             : detail::name_key(column.name) == detail::name_key(which);
             };
             const auto count = which.empty() ? 0 : std::count_if(columns_.begin(), columns_.end(), matches);
             if (count > 1) fail("several columns are named ", detail::cite(which), "; give a number");

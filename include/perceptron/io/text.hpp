@@ -41,6 +41,13 @@ inline std::string lower_case(std::string_view text) {
     return lower;
 }
 
+/// What matters of a column's name: "Bill Length" is bill_length.
+inline std::string name_key(std::string_view name) {
+    std::string key = lower_case(name);
+    std::replace(key.begin(), key.end(), ' ', '_');
+    return key;
+}
+
 /// Reads a finite number from the start of [first, last). Returns where it ends, or null.
 template <Arithmetic T>
 PERCEPTRON_INLINE const char* parse_prefix(const char* first, const char* last, T& value) {
