@@ -126,25 +126,42 @@ DenseBatch<T> batch_of_grid(const char* call, const From* values, Index samples,
 
 template <Number T, EigenSparse X, class Use>
 decltype(auto) with_sparse_batch(const char* call, const X& x, Use use) {
-    using From = typename X::Scalar;
-    if constexpr (std::derived_from<X, Eigen::SparseCompressedBase<X>> && X::IsRowMajor != 0 &&
-                  std::same_as<typename X::StorageIndex, int> && std::same_as<From, T>) {
+    if constexpr (!std::derived_from<X, Eigen::SparseCompressedBase<X>>) {
+        constexpr int order = X::IsRowMajor != 0 ? Eigen::RowMajor : Eigen::ColMajor;
+        return with_sparse_batch<T>(
+            call, Eigen::SparseMatrix<typename X::Scalar, order, typename X::StorageIndex>(x), use);
+    } else if constexpr (X::IsRowMajor != 0 && std::same_as<typename X::StorageIndex, int> &&
+                         std::same_as<typename X::Scalar, T>) {
         return use(SparseBatch<T>{call, x.rows(), x.cols(), x.valuePtr(), x.innerIndexPtr(),
                                   x.outerIndexPtr(), x.innerNonZeroPtr()});
     } else {
-        Eigen::SparseMatrix<From, Eigen::RowMajor, int> by_rows = x;
-        if constexpr (std::same_as<From, T>) return with_sparse_batch<T>(call, by_rows, use);
-        by_rows.makeCompressed();
-        Buffer<T> values(by_rows.nonZeros());
-        const SparseBatch<T> batch{
-            call, x.rows(), x.cols(), values.data(), by_rows.innerIndexPtr(), by_rows.outerIndexPtr()};
-        for (Index i = 0; i < batch.samples; ++i) {
-            const int start = batch.starts[i];
-            if (!convert(by_rows.valuePtr() + start, 1, batch.row(i).count, values.data() + start)) {
-                fail(call, ": row ", i, not_whole);
+        const auto for_each_entry = [&](auto visit) {
+            for (Index outer = 0; outer < x.outerSize(); ++outer) {
+                for (typename Eigen::SparseCompressedBase<X>::InnerIterator entry(x, outer); entry; ++entry)
+                    visit(entry);
             }
-        }
-        return use(batch);
+        };
+        if (x.nonZeros() > std::numeric_limits<int>::max())
+            fail(call, ": a sparse batch has at most 2^31 - 1 entries");
+        // A counting sort by row. Filling row i moves starts[i + 1] from where that row starts to where it
+        // ends.
+        auto starts = Buffer<int>::zeros(x.rows() + 2);
+        for_each_entry([&](const auto& entry) { ++starts[entry.row() + 2]; });
+        for (Index i = 1; i < starts.size(); ++i) starts[i] += starts[i - 1];
+        Buffer<T> values(x.nonZeros());
+        Buffer<int> indices(values.size());
+        // Entries by column land all over memory, so each place is fetched a little before it is written.
+        const Index peek_end = X::IsRowMajor == 0 && x.isCompressed() ? x.outerIndexPtr()[x.outerSize()] : 0;
+        for_each_entry([&](const auto& entry) {
+            if (const Index later = &entry.value() - x.valuePtr() + 24; later < peek_end) {
+                kernels::prefetch(values.data() + starts[x.innerIndexPtr()[later] + 1]);
+                kernels::prefetch(indices.data() + starts[x.innerIndexPtr()[later] + 1]);
+            }
+            const int place = starts[entry.row() + 1]++;
+            indices[place] = static_cast<int>(entry.col());
+            if (!convert(entry.value(), values[place])) fail(call, ": row ", entry.row(), not_whole);
+        });
+        return use(SparseBatch<T>{call, x.rows(), x.cols(), values.data(), indices.data(), starts.data()});
     }
 }
 

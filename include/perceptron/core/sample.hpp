@@ -110,7 +110,7 @@ requires(!EigenSparse<X>) void with_dense_sample(const char* call, const X& x, I
 template <OnError Mode, class W, class Row, class T>
 PERCEPTRON_INLINE bool score_sample(const char* call, const W& weights, const Row& x, T* scores) {
     if constexpr (std::same_as<Row, DenseRow<T>>) {
-        if (kernels::score_row(weights.view(), x.values, scores)) return true;
+        if (kernels::score_row_here(weights.view(), x.values, scores)) return true;
     } else {
         const kernels::StridedWeights strided{weights.matrix.data(), weights.neurons(), weights.inputs(),
                                               Index{1}};

@@ -103,7 +103,7 @@ struct Weights {
         return kernels::all_finite(matrix.data(), size()) && kernels::all_finite(bias.data(), neurons());
     }
 
-    void multiply(Scalar factor) {
+    PERCEPTRON_NOINLINE void multiply(Scalar factor) {
         for (Index i = 0; i < size(); ++i) matrix.data()[i] *= factor;
         for (Index k = 0; k < neurons(); ++k) bias.data()[k] *= factor;
     }

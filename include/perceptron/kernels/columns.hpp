@@ -111,7 +111,8 @@ struct Transpose {
 };
 
 template <class T>
-void transpose(const T* from, Index from_stride, Index lines, Index length, T* to, Index to_stride) {
+PERCEPTRON_NOINLINE void transpose(const T* from, Index from_stride, Index lines, Index length, T* to,
+                                   Index to_stride) {
     run<Transpose, T>(std::min(lines, length), from, from_stride, lines, length, to, to_stride);
 }
 

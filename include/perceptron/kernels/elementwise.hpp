@@ -28,6 +28,11 @@ struct AddScaled {
     }
 };
 
+template <class T>
+PERCEPTRON_NOINLINE void add_scaled_row(T* to, T step, const T* from, Index length) {
+    run<AddScaled, T>(length, to, step, from, length);
+}
+
 /// to += step * from. Returns false, part of the way through, if an integer overflows.
 template <class Weight, class T>
 PERCEPTRON_INLINE bool add_scaled(Weight* to, T step, const T* from, Index length) {
@@ -38,7 +43,7 @@ PERCEPTRON_INLINE bool add_scaled(Weight* to, T step, const T* from, Index lengt
     } else if (length == 1) {
         *to += step * *from;
     } else {
-        run<AddScaled, T>(length, to, step, from, length);
+        add_scaled_row(to, step, from, length);
     }
     return true;
 }
@@ -92,7 +97,7 @@ struct AllFinite {
 };
 
 template <class T>
-bool all_finite(const T* values, Index length) {
+PERCEPTRON_NOINLINE bool all_finite(const T* values, Index length) {
     if constexpr (std::is_integral_v<T>) {
         return true;
     } else {

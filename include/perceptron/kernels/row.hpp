@@ -112,9 +112,9 @@ struct ScoreRow {
     }
 };
 
-/// Scores one sample. Returns false on overflow, NaN or infinity.
+/// Scores one sample, inline. Returns false on overflow, NaN or infinity.
 template <class T, class Weight>
-PERCEPTRON_INLINE bool score_row(const Neurons<T, Weight>& neurons, const T* row, T* scores) {
+PERCEPTRON_INLINE bool score_row_here(const Neurons<T, Weight>& neurons, const T* row, T* scores) {
     const Index inputs = neurons.inputs;
     if constexpr (std::is_integral_v<T>) {
         for (Index k = 0; k < neurons.count; ++k) {
@@ -129,6 +129,12 @@ PERCEPTRON_INLINE bool score_row(const Neurons<T, Weight>& neurons, const T* row
     } else {
         return run<ScoreRow, T>(inputs, &neurons, row, scores);
     }
+}
+
+/// The same as a call, for the loops over a batch.
+template <class T>
+PERCEPTRON_NOINLINE bool score_row(const Neurons<T>& neurons, const T* row, T* scores) {
+    return score_row_here(neurons, row, scores);
 }
 
 }  // namespace perceptron::kernels

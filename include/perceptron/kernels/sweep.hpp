@@ -133,6 +133,19 @@ struct Sweep {
         return sweep.count;
     }
 
+    /// This and the next are for padded rows, which need no care at their ends.
+    template <int Lanes>
+    PERCEPTRON_INLINE static void add_scaled(T* to, T step, const T* row, Index length) {
+        for (Index j = 0; j < length; j += Lanes) {
+            Pack<T, Lanes> sum;
+            Pack<T, Lanes> x;
+            load(sum, to + j);
+            load(x, row + j);
+            sum += step * x;
+            store(to + j, sum);
+        }
+    }
+
     template <int Lanes>
     PERCEPTRON_INLINE static T squared_norm(const T* row, Index length) {
         Pack<T, Lanes> sum{};

@@ -47,7 +47,7 @@ template <class Batch, std::floating_point T, class Team>
 double calibration(const Weights<T>& weights, const Examples<Batch>& examples, std::vector<int> candidates,
                    Team& team) {
     ScoreSample sample{std::max<Index>(weights.neurons(), 2)};
-    const Index count = std::min(size_of(candidates), std::clamp<Index>(65536 / sample.classes, 256, 8192));
+    const Index count = std::min(size_of(candidates), std::clamp<Index>(65536 / sample.classes, 256, 4096));
     Random{0}.choose(candidates, extent(count));
     std::vector<T> z(extent(sample.classes));
     std::array<double, 2> totals{static_cast<double>(count), 0};

@@ -60,13 +60,15 @@ public:
 
         /// w += step x, b += step. Returns false if an integer overflows.
         PERCEPTRON_INLINE bool add_to(T* state, Index neuron, T step) const {
-            const T one = 1;
             if constexpr (Lanes > 0) {
-                kernels::AddScaled::run<Lanes>(state + neuron * stride, step, values, length);
-            } else if (!kernels::add_scaled(state + neuron * stride, step, values, length)) {
-                return false;
+                kernels::Sweep<T>::template add_scaled<Lanes>(state + neuron * stride, step, values, length);
+                state[bias_at + neuron] += step;
+                return true;
+            } else {
+                const T one = 1;
+                return kernels::add_scaled(state + neuron * stride, step, values, length) &&
+                       kernels::add_scaled(state + bias_at + neuron, step, &one, 1);
             }
-            return kernels::add_scaled(state + bias_at + neuron, step, &one, 1);
         }
     };
 

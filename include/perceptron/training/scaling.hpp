@@ -8,7 +8,7 @@ namespace perceptron::detail {
 
 /// sqrt(deviation · range / 4) lies between standardising, which blows up rare values, and scaling to the
 /// range, which lets one large value flatten a column. It is 0 for a constant input.
-inline double spread_of(const Moments& moments, std::size_t j) {
+PERCEPTRON_NOINLINE inline double spread_of(const Moments& moments, std::size_t j) {
     const double quarter = moments.high[j] / 4 - moments.low[j] / 4;
     // An input that is set in fewer than 25 samples gains no more from being rare: it may be noise.
     const double least = quarter * std::min(1.0, std::sqrt(400 / moments.count));
@@ -73,7 +73,7 @@ void add_prior(Moments& moments, const Units<T>& units, double margin) {
 
 /// b += sign · w·centre.
 template <std::floating_point T>
-void shift_bias(Weights<T>& weights, const Units<T>& units, int sign) {
+PERCEPTRON_NOINLINE void shift_bias(Weights<T>& weights, const Units<T>& units, int sign) {
     using Wide = std::common_type_t<T, double>;
     for (Index k = 0; k < weights.neurons(); ++k) {
         Wide shift = 0;
@@ -85,7 +85,7 @@ void shift_bias(Weights<T>& weights, const Units<T>& units, int sign) {
 
 /// From weights v, c on u to the weights on x that give the same scores: w = v factor, b = c - w·centre.
 template <std::floating_point T>
-void fold(Weights<T>& weights, const Units<T>& units) {
+PERCEPTRON_NOINLINE void fold(Weights<T>& weights, const Units<T>& units) {
     for (Index k = 0; k < weights.neurons(); ++k) {
         for (Index j = 0; j < weights.inputs(); ++j) weights.row(k)[j] *= units.factor.data()[j];
     }

@@ -50,7 +50,9 @@ public:
         double passes = 1;
         if (survey == nullptr) {
             working = active;
-            const auto count = extent(std::min(samples, std::max<Index>(samples / 8, 1024)));
+            const Index enough = std::clamp<Index>(40 * trainer.setup().neurons * trainer.setup().inputs,
+                                                   samples / 16, samples / 8);
+            const auto count = extent(std::min(samples, std::max<Index>(enough, 1024)));
             random.choose(working, count);
             working.resize(count);
         } else {

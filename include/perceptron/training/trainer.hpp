@@ -126,7 +126,7 @@ public:
 
     void start_from(const Weights<T>& weights) { rows_.write_state(weights, state_.data()); }
 
-    Weights<T> read(const Buffer<T>& state) const {
+    PERCEPTRON_NOINLINE Weights<T> read(const Buffer<T>& state) const {
         Weights<T> weights(setup_.neurons, setup_.inputs);
         rows_.read_state(state.data(), weights);
         if (!weights.finite())
