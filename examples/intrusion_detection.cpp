@@ -35,8 +35,8 @@ std::vector<int> categories_of(const Dataset& data, const Encoding& encoding) {
     return result;
 }
 
-/// Rows in the shape of the real files, with attacks as unevenly spread. Each raises eight of the
-/// measurements.
+/// Rows in the shape of the real files, with attacks as unevenly spread.
+/// Each raises eight of the measurements.
 std::stringstream simulate(int rows, std::mt19937& engine) {
     constexpr std::array names{"normal", "neptune", "satan", "imap", "rootkit"};
     std::stringstream text;

@@ -70,8 +70,8 @@ private:
         Index rows;
     };
 
-    /// Calls `use(rows, which of them are among the one in four to hold back)`, and keeps the first as
-    /// `typical_`.
+    /// Calls `use(rows, which of them are among the one in four to hold back)`,
+    /// and keeps the first as `typical_`.
     void for_each_group(int epoch, const std::function<void(const Dataset&, const std::vector<bool>&)>& use) {
         constexpr std::size_t group = 64;
         std::vector<int> order(pieces_.size());

@@ -89,8 +89,8 @@ inline Options training_options(const Arguments& arguments, const Encoding& enco
     return options;
 }
 
-/// Prints the results, then writes the model and the report. `data` need only be typical of the training
-/// rows.
+/// Prints the results, then writes the model and the report.
+/// `data` need only be typical of the training rows.
 inline void conclude(const Arguments& arguments, const Classifier& classifier, const Dataset& data,
                      const Results& results, const Curves& curves) {
     const std::vector<Influence> strongest = influences(classifier, data, 25);

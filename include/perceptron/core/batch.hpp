@@ -54,8 +54,8 @@ struct SparseBatch {
                 counts != nullptr ? counts[i] : starts[i + 1] - starts[i]};
     }
 
-    /// `count` indices from the start of row i, for fetching weights that are too many for the nearest
-    /// caches.
+    /// `count` indices from the start of row i,
+    /// for fetching weights that are too many for the nearest caches.
     const int* ahead(Index i, Index count, Index neurons) const {
         const bool large = neurons * inputs * Index{sizeof(T)} > Index{4} << 20;
         return large && counts == nullptr && starts[i] + count <= starts[samples] ? indices + starts[i]
@@ -143,8 +143,8 @@ decltype(auto) with_sparse_batch(const char* call, const X& x, Use use) {
         };
         if (x.nonZeros() > std::numeric_limits<int>::max())
             fail(call, ": a sparse batch has at most 2^31 - 1 entries");
-        // A counting sort by row. Filling row i moves starts[i + 1] from where that row starts to where it
-        // ends.
+        // A counting sort by row. Filling row i moves starts[i + 1] from
+        // where that row starts to where it ends.
         auto starts = Buffer<int>::zeros(x.rows() + 2);
         for_each_entry([&](const auto& entry) { ++starts[entry.row() + 2]; });
         for (Index i = 1; i < starts.size(); ++i) starts[i] += starts[i - 1];

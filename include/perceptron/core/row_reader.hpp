@@ -30,8 +30,8 @@ public:
         }
     }
 
-    /// The samples to score together: as many as stay in the first cache, or more if the weights leave the
-    /// second.
+    /// The samples to score together: as many as stay in the first cache,
+    /// or more if the weights leave the second.
     static Index block(Index neurons, Index inputs) {
         const Index bytes = inputs * Index{sizeof(T)};
         return bytes <= 1024 || (neurons >= 16 && neurons * bytes > 256 * 1024) ? 16 : bytes <= 2048 ? 8 : 4;

@@ -92,8 +92,8 @@ PERCEPTRON_INLINE double step_of(const R& rule, double shortfall, double squared
                                             : squared_norm;
 }
 
-/// Narrows a step to the model's type. Returns false unless it is finite, not negative and, for integers,
-/// whole.
+/// Narrows a step to the model's type.
+/// Returns false unless it is finite, not negative and, for integers, whole.
 template <Number T>
 PERCEPTRON_INLINE bool narrow_step(double step, T& narrow) {
     return convert(step, narrow) && kernels::is_finite(narrow) && narrow >= 0;

@@ -1,5 +1,5 @@
-// The words of a model file. `Writer` and `Reader` take the same calls, so one function describes both
-// directions.
+// The words of a model file. `Writer` and `Reader` take the same calls,
+// so one function describes both directions.
 #pragma once
 
 #include <vector>
@@ -66,8 +66,8 @@ private:
             put({digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), +value).ptr},
                 before);
         } else {
-            // Text is one word: a quote, then its bytes, with % and two hex digits for blanks, controls and %
-            // itself.
+            // Text is one word: a quote, then its bytes,
+            // with % and two hex digits for blanks, controls and % itself.
             if (std::string_view(value).size() > extent(max_line_bytes / 64))
                 fail<std::runtime_error>("a name is too long to save: ", cite(value));
             std::string word = "'";

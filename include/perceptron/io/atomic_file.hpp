@@ -20,8 +20,8 @@
 namespace perceptron {
 namespace detail {
 
-/// Opens, writes, forces to the disk and closes. `opened` runs before the first byte. Returns false, with
-/// `errno` set.
+/// Opens, writes, forces to the disk and closes. `opened` runs before the first byte.
+/// Returns false, with `errno` set.
 template <class Opened>
 bool write_through(const std::filesystem::path& path, const char* mode, std::string_view text,
                    Opened opened) {

@@ -66,8 +66,8 @@ inline bool meant_as_numbers(const Table& table, Index column) {
     }
     const Index numbers = table.numbers(column);
     if (dressed == words || (words == 1 && numbers > 1) || 20 * words <= numbers) return true;
-    // A few words among many different numbers stand for missing ones; among few, all are categories: 2, 4,
-    // more.
+    // A few words among many different numbers stand for missing ones;
+    // among few, all are categories: 2, 4, more.
     std::set<double> different;
     for (Index i = 0; kinds <= 3 && i < table.rows() && different.size() <= 10; ++i)
         different.insert(table.number(i, column).value_or(0));

@@ -6,8 +6,8 @@
 
 namespace perceptron::detail {
 
-/// The first number of each kind in a column. An unsure one, such as 1,234, could also be a count of
-/// thousands.
+/// The first number of each kind in a column.
+/// An unsure one, such as 1,234, could also be a count of thousands.
 struct DecimalMarks {
     struct Example {
         Index line = 0;
@@ -32,8 +32,8 @@ struct DecimalMarks {
         return number;
     }
 
-    /// The number that may have been misread, if any. `points` and `commas` say whether any column has a sure
-    /// one.
+    /// The number that may have been misread, if any.
+    /// `points` and `commas` say whether any column has a sure one.
     const Example* doubt(bool points, bool commas, char separator) const {
         const Example& comma = sure_comma ? sure_comma : unsure_comma;
         if (comma && (sure_point || unsure_point)) return unsure_point ? &unsure_point : &comma;

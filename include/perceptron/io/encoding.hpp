@@ -77,8 +77,8 @@ public:
                    : name;
     }
 
-    /// Reads a file in the format of the training file. Of the options, those on the layout and missing
-    /// values apply.
+    /// Reads a file in the format of the training file.
+    /// Of the options, those on the layout and missing values apply.
     Dataset read(Source source, TableOptions options = {}) const {
         Lines lines(std::move(source));
         if (shape_) return encode(read_libsvm(lines, shape_));
@@ -189,8 +189,8 @@ private:
         return {place, input, 0, std::move(text.rows)};
     }
 
-    /// When columns are matched by place, a label column without one known class suggests that they have
-    /// slipped.
+    /// When columns are matched by place,
+    /// a label column without one known class suggests that they have slipped.
     void check_label_place(const Table& table, Index place, Dataset& data) const {
         const auto known = [&](int label) { return label >= 0 && label < classes_.size(); };
         if (data.unseen.empty() || std::any_of(data.labels.begin(), data.labels.end(), known)) return;

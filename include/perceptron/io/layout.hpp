@@ -237,8 +237,8 @@ private:
         if (const std::optional<bool> known = judge_ ? judge_(cells) : std::nullopt) return *known;
         const std::optional<bool> over_numbers = words_over_numbers(index);
         if (over_numbers == true) return true;
-        // Otherwise a header shows by words that never come again, and by numbers that count up, such as
-        // years.
+        // Otherwise a header shows by words that never come again,
+        // and by numbers that count up, such as years.
         std::vector<double> numbers;
         Index recurring = 0;
         Index odd_ones = 0;  // new words in columns whose values repeat

@@ -157,8 +157,8 @@ public:
 
 private:
     std::size_t find_end() {
-        // Each search is remembered, or a text without one of the two would be scanned to its end for every
-        // line.
+        // Each search is remembered, or a text without one of the two
+        // would be scanned to its end for every line.
         if (feed_ <= next_) feed_ = std::min(buffer_.find('\n', next_), buffer_.size());
         if (return_ <= next_) return_ = std::min(buffer_.find('\r', next_), buffer_.size());
         return std::min(feed_, return_);

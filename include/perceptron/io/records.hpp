@@ -93,8 +93,8 @@ public:
     }
 
 private:
-    /// As `split`, for the usual record without quotes. It has no branch on where a cell ends, which cannot
-    /// be foreseen.
+    /// As `split`, for the usual record without quotes.
+    /// It has no branch on where a cell ends, which cannot be foreseen.
     detail::Split split_plain() {
         ends_.resize(detail::size_of(text_) + 1);
         const char** last = ends_.data();

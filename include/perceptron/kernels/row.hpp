@@ -75,8 +75,8 @@ struct Dot {
 template <int Lanes>
 inline constexpr int group = Lanes < 4 ? Lanes : 4;
 
-/// Calls `take(scores, first, width)` for groups of neurons, which may overlap. Lane i is neuron first + i %
-/// width.
+/// Calls `take(scores, first, width)` for groups of neurons, which may overlap.
+/// Lane i is neuron first + i % width.
 template <int Lanes, class T, class Take>
 PERCEPTRON_INLINE void score_groups(const Neurons<T>& neurons, const T* row, Take take) {
     const auto score = [&](Index first, auto tile_width) PERCEPTRON_INLINE_LAMBDA {

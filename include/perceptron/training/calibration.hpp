@@ -13,8 +13,8 @@ struct ScoreSample {
     std::vector<double> own{};  ///< that of the right class
     std::vector<double> weights{};
 
-    /// The slope and curvature of the log-loss in the factor. Each target gives `smoothing` to the other
-    /// classes.
+    /// The slope and curvature of the log-loss in the factor.
+    /// Each target gives `smoothing` to the other classes.
     std::array<double, 2> derivatives(double factor, double smoothing) const {
         std::array<double, 2> result{};
         for (std::size_t i = 0; i < own.size(); ++i) {

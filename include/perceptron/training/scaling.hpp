@@ -17,8 +17,8 @@ PERCEPTRON_NOINLINE inline double spread_of(const Moments& moments, std::size_t 
 
 template <std::floating_point T>
 PERCEPTRON_RARE Units<T> choose_units(const Moments& moments, bool scale, double margin) {
-    // A constant input gets a typical spread, so that it keeps any weight that it has and can be learned
-    // later.
+    // A constant input gets a typical spread,
+    // so that it keeps any weight that it has and can be learned later.
     double logs = 0;
     double varying = 0;
     for (std::size_t j = 0; scale && j < moments.mean.size(); j += 1 + moments.mean.size() / 4096) {

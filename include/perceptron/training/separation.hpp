@@ -82,8 +82,8 @@ public:
         return total;
     }
 
-    /// The weights to survey: the round's average, which is steadier, unless the last pass was free of
-    /// mistakes.
+    /// The weights to survey: the round's average, which is steadier,
+    /// unless the last pass was free of mistakes.
     template <class Trainer>
     Weights<T> proposal(const Trainer& trainer) const {
         return settled_ || mean_.empty() ? trainer.current() : trainer.read(mean_);

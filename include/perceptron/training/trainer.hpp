@@ -46,8 +46,8 @@ struct Setup {
         return options.scale || options.margin > 0 || options.calibrate;
     }
 
-    /// Only a single output trains to its threshold, and only if calibration will not set the scale
-    /// afterwards.
+    /// Only a single output trains to its threshold,
+    /// and only if calibration will not set the scale afterwards.
     static Setup of(const Options& options, Index neurons, Index inputs, const std::optional<Units<T>>& units,
                     T threshold) {
         const double margin = units ? units->margin : 0;
@@ -91,8 +91,8 @@ public:
             double wide_step = step_of(rule_, shortfall, norm);
             double weight = examples.weight(sample);
             if (setup_.margin > 0 && kernels::is_finite(wide_step)) {
-                // One outlier must not throw the weights much further than a fixed step on a typical sample
-                // would.
+                // One outlier must not throw the weights much further than
+                // a fixed step on a typical sample would.
                 wide_step = std::min(wide_step, 1.0);
                 if (norm > setup_.outlier_norm) weight *= setup_.outlier_norm / norm;
             }
@@ -118,8 +118,8 @@ public:
 
     const Setup<T>& setup() const { return setup_; }
 
-    /// The weights are Σ s t x, and no margin can exceed ‖w‖ / Σ s. This is that Σ s, or less after a
-    /// `rewrite`
+    /// The weights are Σ s t x, and no margin can exceed ‖w‖ / Σ s.
+    /// This is that Σ s, or less after a `rewrite`
     /// that adds to the weights; the bound then still holds.
     double steps() const { return steps_; }
     void set_steps(double steps) { steps_ = steps; }
@@ -137,8 +137,8 @@ public:
     Weights<T> current() const { return read(state_); }
 
     /// The mean of the weights after every sample, over the whole team. An update made at time τ is missing
-    /// from τ of the T moments, so the mean is w - Σ τ Δw / T, at no cost for the samples that change
-    /// nothing.
+    /// from τ of the T moments, so the mean is w - Σ τ Δw / T,
+    /// at no cost for the samples that change nothing.
     template <class Team>
     Buffer<T> mean_state(Team& team) const {
         double total = clock_;

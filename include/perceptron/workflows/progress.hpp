@@ -154,8 +154,8 @@ private:
     }
 
     /// A spread that leaps is either one glitch, and the weights should keep their scores, or the input's
-    /// true size, and a weight learned on the small values would drown the rest. The window's errors tell
-    /// which.
+    /// true size, and a weight learned on the small values would drown the rest.
+    /// The window's errors tell which.
     template <class Batch>
     void change_units(Units<T> to, const Examples<Batch>& examples) {
         bool leap = false;

@@ -20,8 +20,8 @@ class Stream {
     using Scalar = typename Model::Scalar;
 
 public:
-    /// Continues from the weights of `start`. Of the options, `epochs`, `until` and `warm_start` do not
-    /// apply.
+    /// Continues from the weights of `start`.
+    /// Of the options, `epochs`, `until` and `warm_start` do not apply.
     explicit Stream(Model start, const Options& options = {}, const R& rule = {})
         : start_(std::move(start)),
           options_(detail::checked<Scalar>(options)),

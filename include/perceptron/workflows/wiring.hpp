@@ -75,8 +75,8 @@ std::vector<std::vector<int>> kindred_inputs(const Buffer<T>& rows, const std::v
     return kindred;
 }
 
-/// Each unit weighs a few kindred inputs at random, and fires for about a quarter of the samples. Labels play
-/// no part.
+/// Each unit weighs a few kindred inputs at random,
+/// and fires for about a quarter of the samples. Labels play no part.
 template <std::floating_point T, class Batch>
 Connections<T> draw_connections(const Batch& batch, std::vector<int> active, Index units,
                                 std::uint64_t seed) {
@@ -116,8 +116,8 @@ Connections<T> draw_connections(const Batch& batch, std::vector<int> active, Ind
             result.weights[extent(i * units + unit)] =
                 static_cast<T>(random.bell()) * scaling.factor.data()[j];
         }
-        // The boundary passes by the highest of a few samples: a little off it, so that rounding does not
-        // decide there.
+        // The boundary passes by the highest of a few samples: a little off it,
+        // so that rounding does not decide there.
         T highest = std::numeric_limits<T>::lowest();
         for (int draw = 0; draw < 3; ++draw) {
             const T* row = rows.data() + random.below(extent(samples)) * extent(inputs);
