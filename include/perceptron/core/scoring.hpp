@@ -47,9 +47,11 @@ public:
             // With few neurons and long rows, memory sets the pace, and it is fastest read straight through.
             const bool straight =
                 neurons_.count <= 2 && batch_.has_rows() && batch_.inputs * Index{sizeof(T)} > 1024;
-            if (!straight && !by_columns(tile, stride)) by_rows(tile, stride);
-            // The samples that pad a tile are copies of real ones, or left over from a tile that passed.
-            done = !straight && kernels::all_finite(scores_.data(), neurons_.count * stride);
+            if (!straight) {
+                if (!by_columns(tile, stride)) by_rows(tile, stride);
+                // The samples that pad a tile are copies of real ones, or left over from a tile that passed.
+                done = kernels::all_finite(scores_.data(), neurons_.count * stride);
+            }
         }
         if (!done) one_by_one(tile, stride);
         return {tile.first, tile.count, neurons_.count, scores_.data(), stride};

@@ -19,6 +19,10 @@ struct TableOptions {
     char separator = 0;                  ///< 0 to find it; a space stands for any run of blanks
     char decimal = 0;                    ///< '.' or ','; 0 to find it
     std::optional<bool> header{};        ///< empty to find out
+
+    bool declares_missing(std::string_view cell) const {
+        return std::find(missing.begin(), missing.end(), cell) != missing.end();
+    }
 };
 
 namespace detail {
@@ -154,8 +158,7 @@ public:
 
 private:
     bool is_word(const std::string& cell) const {
-        return !is_missing(cell) && !is_number(cell) &&
-               std::find(options_.missing.begin(), options_.missing.end(), cell) == options_.missing.end();
+        return !is_missing(cell) && !is_number(cell) && !options_.declares_missing(cell);
     }
 
     bool unused(Index column) const {

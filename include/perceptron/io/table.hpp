@@ -88,8 +88,7 @@ public:
     Index numbers(Index column) const { return at(column).numbers; }
     const detail::Words& words(Index column) const { return at(column).words; }
     bool is_missing(const std::string& word) const {
-        return detail::is_missing(word) ||
-               std::find(options_.missing.begin(), options_.missing.end(), word) != options_.missing.end();
+        return detail::is_missing(word) || options_.declares_missing(word);
     }
 
     /// Fails unless every cell of the column is missing or a number that can be read in only one way.
@@ -258,9 +257,7 @@ private:
     PERCEPTRON_INLINE bool read_number(Column& column, std::string_view text, Index line,
                                        double& number) const {
         // Text from 'A' on cannot start a finite number.
-        if (text.empty() || text[0] >= 'A' ||
-            std::find(options_.missing.begin(), options_.missing.end(), text) != options_.missing.end())
-            return false;
+        if (text.empty() || text[0] >= 'A' || options_.declares_missing(text)) return false;
         const char* end = text.data() + text.size();
         if (options_.decimal == 0 && detail::parse_prefix(text.data(), end, number) == end) {
             column.marks.note_point(text, line);

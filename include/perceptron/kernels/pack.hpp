@@ -136,8 +136,8 @@ PERCEPTRON_INLINE void butterfly(V& a, V& b) {
     a = low;
 }
 
-/// Sums the lanes of `Count` packs at once (a power of two,
-/// at most `Lanes`), into the first lanes of the first.
+/// Sums the lanes of `Count` packs at once (a power of two, at most `Lanes`),
+/// into the first lanes of the first.
 template <int Lanes, int Count, int Left = Count, int Half = Lanes / 2, class V>
 PERCEPTRON_INLINE void fold_sums(V* packs) {
     if constexpr (Half > 0) {

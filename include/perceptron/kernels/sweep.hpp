@@ -6,8 +6,8 @@
 namespace perceptron::kernels {
 
 /// Class numbers are held as T, so that every comparison is between like vectors. No select shares an arm
-/// with the one before it: GCC would merge their masks,
-/// lane by lane if the vector is wider than the build's own.
+/// with the one before it: GCC would merge their masks, lane by lane if the vector is wider
+/// than the build's own.
 template <class T, int Lanes>
 struct Standings {
     using V = Pack<T, Lanes>;
