@@ -29,8 +29,9 @@ function(add_skipped_test name reason)
 endfunction()
 
 add_test_program(unit_tests core/inputs_test.cpp core/outputs_test.cpp io/formats_test.cpp io/model_file_test.cpp
-                 io/table_test.cpp kernels/paths_test.cpp models/textbook_test.cpp public/public_test.cpp
-                 training/fit_test.cpp training/parts_test.cpp workflows/layer_test.cpp workflows/stream_test.cpp)
+                 io/table_test.cpp kernels/paths_test.cpp models/textbook_test.cpp pinned/version1_test.cpp
+                 public/public_test.cpp training/fit_test.cpp training/parts_test.cpp
+                 workflows/layer_test.cpp workflows/stream_test.cpp)
 target_link_libraries(unit_tests PRIVATE doctest_main Threads::Threads $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
 add_test(NAME unit COMMAND unit_tests --test-suite-exclude=public)
 if(EXISTS ${PERCEPTRON_SHARED}/data)

@@ -24,6 +24,10 @@ file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/flowers.csv "5,3,1,0.2,setosa\n5,4,2,0.1,
 add_test(NAME manual COMMAND sh -c "$<TARGET_FILE:classify> train flowers.csv --model iris.model && $<TARGET_FILE:manual>")
 set_tests_properties(manual PROPERTIES PASS_REGULAR_EXPRESSION "\n1 -1\nsetosa\nall ran")
 
+add_test_program(pinned_manual ../pinned/manual.cpp)
+add_test(NAME pinned_manual COMMAND pinned_manual)
+set_tests_properties(pinned_manual PROPERTIES DEPENDS manual)
+
 add_test(NAME classify COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/classify.sh $<TARGET_FILE:classify>)
 add_test(NAME classify_public_data COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/classify.sh $<TARGET_FILE:classify> ${PERCEPTRON_SHARED}/data)
 set_tests_properties(classify_public_data PROPERTIES SKIP_RETURN_CODE 77)

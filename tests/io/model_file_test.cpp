@@ -16,11 +16,6 @@ Object reloaded(const Object& object) {
     return load<Object>(Text(to_text(object)));
 }
 
-template <class Object>
-Object fixture(const char* name) {
-    return load<Object>(fs::path(PERCEPTRON_TESTS) / "io" / "version1" / name);
-}
-
 Model small_model() {
     Model model(2, 2, 0.5);
     model.set_weights({{1, 2}, {3, 0.1}});
@@ -139,22 +134,6 @@ TEST_CASE("a classifier keeps its encoding, whatever bytes its names hold") {
     CHECK(classifier.predict_file(Text("c,a b\nz,\n")).front() == "=1+1");
     CHECK(classifier.probabilities(classifier.encoding().read(Text("?,y")))(0, 0) ==
           doctest::Approx(1 / (1 + std::exp(-4))));
-}
-
-TEST_CASE("files of format version 1 open whole") {
-    const auto single = fixture<Perceptron<int>>("single.model");
-    CHECK(single.weights() == Eigen::Vector2i(4, 5));
-    CHECK(single.bias() == -7);
-    CHECK(single.threshold() == 1);
-    const auto classifier = fixture<Classifier>("classifier.model");
-    CHECK(classifier.predict({1, "red"}) == "small cat");
-    CHECK(classifier.predict({9, "blue"}) == "dog");
-    CHECK(classifier.encoding().columns()[0].fill == 5);
-    CHECK(fixture<Layered<Perceptron<float>>>("layered.model").predict({{0, 0}, {0, 1}, {1, 0}, {1, 1}}) ==
-          Eigen::Vector4i(-1, 1, 1, -1));
-    const auto stream = fixture<Stream<Model>>("stream.model");
-    CHECK(stream.samples() == 20);
-    CHECK(stream.model().predict(Eigen::MatrixXd{{0}, {19}}) == Eigen::Vector2i(0, 1));
 }
 
 TEST_CASE("a failed or killed save leaves the old file whole") {
