@@ -16,8 +16,7 @@ inline Source open(const std::string& name) {
 
 /// A user's text without the control characters that a terminal would obey.
 inline std::string printable(std::string text) {
-    std::replace_if(
-        text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+    std::replace_if(text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
     return text;
 }
 

@@ -25,9 +25,8 @@ Eigen::Array2d compare(const Shape& shape) {
         return [&, epochs] { model.fit(x, data.y, Options::textbook(epochs), FixedIncrement{}); };
     };
 
-    const auto epoch = best_times({fit(data.x, 1), mlpack.train, [&] {
-                                       (plain = {shape.inputs, shape.classes}).epoch(data);
-                                   }});
+    const auto epoch = best_times(
+        {fit(data.x, 1), mlpack.train, [&] { (plain = {shape.inputs, shape.classes}).epoch(data); }});
     const auto predict = best_times(
         {[&] { keep(model.predict(data.x)); }, mlpack.predict, [&] { keep(plain.predict_all(data.x)); },
          [&] { keep(model.predict(columns)); },

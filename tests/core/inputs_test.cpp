@@ -141,32 +141,15 @@ TEST_CASE("integer models refuse fractions and overflow") {
     using Small = Perceptron<std::int8_t>;
     Small small(2);
     small.set_weights({-100, 100});
-    check_unchanged_by<Small>(
-        small,
-        [](Small& m) {
-            m.learn({100, 50}, 1);
-        },
-        "overflows the weights");
+    check_unchanged_by<Small>(small, [](Small& m) { m.learn({100, 50}, 1); }, "overflows the weights");
     check_unchanged_by<Small>(
         small, [](Small& m) { m.learn(Eigen::Vector2d(1, 0.5), 1); }, "not a whole number");
+    check_unchanged_by<Small>(small, [](Small& m) { m.learn({1, 1}, 1, FixedIncrement{0.5}); }, "rate of 1");
     check_unchanged_by<Small>(
-        small,
-        [](Small& m) {
-            m.learn({1, 1}, 1, FixedIncrement{0.5});
-        },
-        "rate of 1");
-    check_unchanged_by<Small>(
-        small,
-        [](Small& m) {
-            m.fit(Eigen::MatrixXd{{1, 2}, {1, 2.5}}, {1, -1});
-        },
+        small, [](Small& m) { m.fit(Eigen::MatrixXd{{1, 2}, {1, 2.5}}, {1, -1}); },
         "row 1 holds a value that is not a whole");
     check_unchanged_by<Small>(
-        small,
-        [](Small& m) {
-            m.fit(Eigen::MatrixXd{{300, 2}}, {1});
-        },
-        "weights overflow");
+        small, [](Small& m) { m.fit(Eigen::MatrixXd{{300, 2}}, {1}); }, "weights overflow");
     check_unchanged_by<Small>(
         small, [](Small& m) { m.set_weights(Eigen::Vector2i(1, 128)); }, "does not fit");
     CHECK(small.scores({-100, 100}) == 20000);

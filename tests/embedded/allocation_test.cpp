@@ -72,14 +72,14 @@ void free(void* memory) noexcept {
 
 TEST_CASE_TEMPLATE("a model of fixed size never uses the heap", T, float, std::int16_t) {
     int right = 0;
-    CHECK(
-        requests_of([&] {
-            MulticlassPerceptron<T, OneHot, 2, 3> several;
-            Perceptron<T, Sign, 2> single;
-            several.learn({1, 2}, 2);
-            single.learn(std::array{1.0, 2.0}, 1);
-            right = several.predict({1, 2})[2] + single.predict({1, 2}) + int{!single.try_predict({1, 2, 3})};
-        }) == 0);
+    CHECK(requests_of([&] {
+              MulticlassPerceptron<T, OneHot, 2, 3> several;
+              Perceptron<T, Sign, 2> single;
+              several.learn({1, 2}, 2);
+              single.learn(std::array{1.0, 2.0}, 1);
+              right =
+                  several.predict({1, 2})[2] + single.predict({1, 2}) + int{!single.try_predict({1, 2, 3})};
+          }) == 0);
     CHECK(right == 3);
 }
 

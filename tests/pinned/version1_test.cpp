@@ -1,5 +1,5 @@
-// The files in version1/ were written by the release that introduced that format, and scores.txt holds what it
-// answered. Neither ever changes.
+// The files in version1/ were written by the release that introduced that format, and scores.txt holds what
+// it answered. Neither ever changes.
 
 #include "../support/files.hpp"
 #include "points.hpp"
@@ -59,8 +59,8 @@ TEST_CASE("perceptrons of format version 1 give the scores that they gave") {
 TEST_CASE("layered models of format version 1 give the scores that they gave") {
     CHECK(opened<Layered<Perceptron<float>>>("layered").predict({{0, 0}, {0, 1}, {1, 0}, {1, 1}}) ==
           Eigen::Vector4i(-1, 1, 1, -1));
-    CHECK(departure("layered_binary", opened<Layered<Model, BinaryThreshold>>("layered_binary").scores(probe)) <
-          1e-12);
+    CHECK(departure("layered_binary",
+                    opened<Layered<Model, BinaryThreshold>>("layered_binary").scores(probe)) < 1e-12);
 }
 
 TEST_CASE("classifiers of format version 1 read files as they did") {

@@ -15,18 +15,16 @@ using Scores = Eigen::Map<Eigen::Matrix<Score, Classes, 1>>;
 
 /// Turns one score and the threshold into an output, and names the two targets.
 template <class A, class Scalar>
-concept SingleActivation = std::default_initializable<A> &&
-    requires(const A activation, ScoreOf<Scalar> score) {
-    requires A::on != A::off;
-    { activation(score, score) } -> std::semiregular;
-};
+concept SingleActivation =
+    std::default_initializable<A> && requires(const A activation, ScoreOf<Scalar> score) {
+        requires A::on != A::off;
+        { activation(score, score) } -> std::semiregular;
+    };
 
 /// Turns the scores and the threshold into an output: any value, or an Eigen vector.
 template <class A, class Scalar>
-concept MulticlassActivation = std::default_initializable<A> && !requires {
-    A::on;
-}
-&&std::invocable<const A, Scores<ScoreOf<Scalar>>, ScoreOf<Scalar>>;
+concept MulticlassActivation = std::default_initializable<A> && !requires { A::on; } &&
+                               std::invocable<const A, Scores<ScoreOf<Scalar>>, ScoreOf<Scalar>>;
 
 /// +1 above the threshold, -1 below its negative, and 0 (undecided) between.
 struct Bipolar {

@@ -86,7 +86,7 @@ private:
 /// Like `std::vector`, but aligned so that no vector load straddles two cache lines, and indexed by `Index`.
 /// New values are left unset, unless `zeros` makes them.
 template <class T>
-requires std::is_trivially_copyable_v<T>
+    requires std::is_trivially_copyable_v<T>
 class Buffer {
 public:
     Buffer() = default;

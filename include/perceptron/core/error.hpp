@@ -28,7 +28,8 @@ public:
     }
 
     template <class Number>
-    requires std::is_arithmetic_v<Number> PERCEPTRON_NOINLINE void add(Number number) {
+        requires std::is_arithmetic_v<Number>
+    PERCEPTRON_NOINLINE void add(Number number) {
         std::array<char, 48> digits{};
         const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), +number).ptr;
         add(std::string_view(digits.data(), static_cast<std::size_t>(end - digits.data())));

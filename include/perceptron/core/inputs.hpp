@@ -19,21 +19,17 @@ template <class Derived>
 void as_sparse(const Eigen::SparseMatrixBase<Derived>&);
 
 template <class X>
-concept EigenDense = requires(const X& x) {
-    detail::as_dense(x);
-};
+concept EigenDense = requires(const X& x) { detail::as_dense(x); };
 
 template <class X>
-concept EigenSparse = requires(const X& x) {
-    detail::as_sparse(x);
-};
+concept EigenSparse = requires(const X& x) { detail::as_sparse(x); };
 
 template <class X>
 concept EigenAny = EigenDense<X> || EigenSparse<X>;
 
 /// An Eigen object whose values lie in memory, unlike those of an expression.
 template <class X>
-concept InMemory = EigenDense<X> &&(int{X::Flags} & int{Eigen::DirectAccessBit}) != 0;
+concept InMemory = EigenDense<X> && (int{X::Flags} & int{Eigen::DirectAccessBit}) != 0;
 
 template <class X>
 concept NumberRange = !EigenAny<X> && requires(const X& x) {
@@ -45,8 +41,8 @@ template <class X>
 concept RowRange = !EigenAny<X> && requires(const X& x) {
     std::size(x);
     requires NumberRange<std::remove_cvref_t<decltype(std::begin(x)[0])>> ||
-        std::derived_from<std::remove_cvref_t<decltype(std::begin(x)[0])>,
-                          Eigen::PlainObjectBase<std::remove_cvref_t<decltype(std::begin(x)[0])>>>;
+                 std::derived_from<std::remove_cvref_t<decltype(std::begin(x)[0])>,
+                                   Eigen::PlainObjectBase<std::remove_cvref_t<decltype(std::begin(x)[0])>>>;
 };
 
 /// A batch that `with_batch` has made already.
@@ -89,7 +85,7 @@ concept Batch =
 
 /// A batch, or a column vector as the samples of a model with one input.
 template <class X>
-concept TrainingBatch = Batch<X> ||(detail::EigenDense<X>&& X::IsVectorAtCompileTime != 0);
+concept TrainingBatch = Batch<X> || (detail::EigenDense<X> && X::IsVectorAtCompileTime != 0);
 
 /// One number per sample, in an Eigen vector or a range; or one-hot rows in an Eigen matrix.
 template <class Y>

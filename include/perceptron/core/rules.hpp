@@ -34,7 +34,7 @@ struct ModifiedDelta {
 
 /// A rule that a model of `Scalar` can follow. The steps of `ModifiedDelta` are fractions.
 template <class R, class Scalar>
-concept RuleFor = Rule<R> &&(std::floating_point<Scalar> || !std::same_as<R, ModifiedDelta>);
+concept RuleFor = Rule<R> && (std::floating_point<Scalar> || !std::same_as<R, ModifiedDelta>);
 
 namespace detail {
 

@@ -98,7 +98,8 @@ PERCEPTRON_INLINE bool with_sample(const char* call, const X& x, Index inputs, U
 
 /// Calls `use(values)` with the `count` values of a dense vector that is not a sample, such as new weights.
 template <Number T, int Size, Sample X, class Use>
-requires(!EigenSparse<X>) void with_dense_sample(const char* call, const X& x, Index count, Use use) {
+    requires(!EigenSparse<X>)
+void with_dense_sample(const char* call, const X& x, Index count, Use use) {
     if (size_of(x) != count) fail(call, ": there are ", size_of(x), " values but the model needs ", count);
     with_sample<T, Size, OnError::fail>(call, x, count, [&](const DenseRow<T>& row) {
         use(row.values);

@@ -66,7 +66,8 @@ private:
 };
 
 template <class T, int Rows, int Columns>
-requires(Rows != Dynamic && Columns != Dynamic) class Grid<T, Rows, Columns> {
+    requires(Rows != Dynamic && Columns != Dynamic)
+class Grid<T, Rows, Columns> {
 public:
     using View = RowMatrix<T, Rows, Columns>;
 

@@ -48,8 +48,9 @@ std::string array_literal(const From* values, Index count) {
 /// A header that defines `constexpr` model `name`, with its sizes fixed. It has the weights, the biases and
 /// the threshold; a copy of it learns in raw units. The activation must be one of the library's.
 template <Number Scalar, class Activation, int Inputs, int Neurons>
-requires(!detail::activation_name<Activation>.empty()) std::string
-    to_source(const detail::LinearModel<Scalar, Activation, Inputs, Neurons>& model, std::string_view name) {
+    requires(!detail::activation_name<Activation>.empty())
+std::string to_source(const detail::LinearModel<Scalar, Activation, Inputs, Neurons>& model,
+                      std::string_view name) {
     const auto is_letter = [](char c) { return c == '_' || ((c | ' ') >= 'a' && (c | ' ') <= 'z'); };
     if (name.empty() || !is_letter(name[0]) ||
         !std::all_of(name.begin(), name.end(), [&](char c) { return is_letter(c) || detail::is_digit(c); })) {

@@ -15,7 +15,7 @@ namespace detail {
 
 /// A threshold converts to the type of the scores only if no fraction can be lost on the way.
 template <class From, class Score>
-concept ThresholdFor = std::integral<From> ||(std::floating_point<From>&& std::floating_point<Score>);
+concept ThresholdFor = std::integral<From> || (std::floating_point<From> && std::floating_point<Score>);
 
 struct Access;
 
@@ -91,8 +91,8 @@ public:
 
     /// One step of learning. Returns whether the sample was a mistake, and so was corrected.
     template <Sample X = List<Scalar>, class Target = List<int>, RuleFor<Scalar> R = DefaultRule>
-    requires Arithmetic<Target> ||(Sample<Target> && !single) PERCEPTRON_INLINE
-        bool learn(const X& x, const Target& target, const R& rule = {}) {
+        requires Arithmetic<Target> || (Sample<Target> && !single)
+    PERCEPTRON_INLINE bool learn(const X& x, const Target& target, const R& rule = {}) {
         bool corrected = false;
         step<OnError::fail>(x, target, rule, corrected);
         return corrected;
@@ -100,9 +100,8 @@ public:
 
     /// As `learn`, but a bad sample or target gives nothing in place of an error.
     template <Sample X = List<Scalar>, class Target = List<int>, RuleFor<Scalar> R = DefaultRule>
-    requires Arithmetic<Target> ||
-        (Sample<Target> && !single) std::optional<bool> try_learn(const X& x, const Target& target,
-                                                                  const R& rule = {}) {
+        requires Arithmetic<Target> || (Sample<Target> && !single)
+    std::optional<bool> try_learn(const X& x, const Target& target, const R& rule = {}) {
         bool corrected = false;
         return step<OnError::refuse>(x, target, rule, corrected) ? std::optional(corrected) : std::nullopt;
     }

@@ -7,8 +7,8 @@ namespace perceptron {
 /// One neuron per class: z = W x + b. When class l wins a sample of class k, w_k += s x and w_l -= s x.
 template <Number Scalar = double, MulticlassActivation<Scalar> Activation = Argmax, int Inputs = Dynamic,
           int Classes = Dynamic>
-requires(Classes == Dynamic || Classes >= 2) class MulticlassPerceptron
-    : public detail::LinearModel<Scalar, Activation, Inputs, Classes> {
+    requires(Classes == Dynamic || Classes >= 2)
+class MulticlassPerceptron : public detail::LinearModel<Scalar, Activation, Inputs, Classes> {
     using Base = detail::LinearModel<Scalar, Activation, Inputs, Classes>;
 
 public:
@@ -24,17 +24,15 @@ public:
         this->set_threshold(threshold);
     }
 
-    constexpr MulticlassPerceptron() requires(Inputs != Dynamic && Classes != Dynamic)
+    constexpr MulticlassPerceptron()
+        requires(Inputs != Dynamic && Classes != Dynamic)
         : Base(Inputs, Classes) {}
 
     /// A finished model, which can be `constexpr`. The weights go class by class.
     template <std::size_t Size, std::size_t Count>
-    requires(
-        Classes == static_cast<int>(Count) &&
-        Inputs * Classes ==
-            static_cast<int>(Size)) constexpr MulticlassPerceptron(const std::array<Scalar, Size>& weights,
-                                                                   const std::array<Score, Count>& bias,
-                                                                   Score threshold = 0)
+        requires(Classes == static_cast<int>(Count) && Inputs * Classes == static_cast<int>(Size))
+    constexpr MulticlassPerceptron(const std::array<Scalar, Size>& weights,
+                                   const std::array<Score, Count>& bias, Score threshold = 0)
         : MulticlassPerceptron(Inputs, Classes, threshold) {
         this->assign_weights(weights.data());
         this->assign_bias(bias.data());
@@ -52,7 +50,8 @@ public:
 
     /// Classes x inputs, as a dense Eigen matrix or as rows.
     template <TrainingBatch W = detail::List<detail::List<Scalar>>>
-    requires(!detail::EigenSparse<W>) void set_weights(const W& weights) {
+        requires(!detail::EigenSparse<W>)
+    void set_weights(const W& weights) {
         detail::with_batch<Score>("set_weights", weights, this->inputs(),
                                   [&](const detail::DenseBatch<Score>& rows) {
                                       if (rows.samples != classes())
@@ -80,12 +79,14 @@ public:
 
     /// Writes the scores into the caller's Eigen vector, row or map, and so allocates nothing.
     template <Sample X = detail::List<Scalar>, class Out>
-    requires detail::EigenDense<std::remove_cvref_t<Out>>
-    void scores(const X& x, Out&& output) const { this->scores_into(x, output); }
+        requires detail::EigenDense<std::remove_cvref_t<Out>>
+    void scores(const X& x, Out&& output) const {
+        this->scores_into(x, output);
+    }
 
     /// The same for an output that is a vector.
     template <Sample X = detail::List<Scalar>, class Out>
-    requires detail::EigenDense<std::remove_cvref_t<Out>>
+        requires detail::EigenDense<std::remove_cvref_t<Out>>
     void predict(const X& x, Out&& output) const {
         this->template predict_into<detail::OnError::fail>(x, output);
     }

@@ -20,12 +20,14 @@ public:
         this->set_threshold(threshold);
     }
 
-    constexpr Perceptron() requires(Inputs != Dynamic) : Base(Inputs, 1) {}
+    constexpr Perceptron()
+        requires(Inputs != Dynamic)
+        : Base(Inputs, 1) {}
 
     /// A finished model, which can be `constexpr`.
     template <std::size_t Size>
-    requires(Inputs == static_cast<int>(Size)) constexpr Perceptron(const std::array<Scalar, Size>& weights,
-                                                                    Score bias, Score threshold = 0)
+        requires(Inputs == static_cast<int>(Size))
+    constexpr Perceptron(const std::array<Scalar, Size>& weights, Score bias, Score threshold = 0)
         : Perceptron(Inputs, threshold) {
         this->assign_weights(weights.data());
         this->assign_bias(&bias);
@@ -60,12 +62,14 @@ public:
 
     /// 1 / (1 + exp(-h)): the chance that the sample is in the class, if the fit was calibrated.
     template <Sample X = detail::List<Scalar>>
-    requires std::floating_point<Scalar> Scalar probability(const X& x)
-    const { return logistic(this->scores(x)); }
+        requires std::floating_point<Scalar>
+    Scalar probability(const X& x) const {
+        return logistic(this->scores(x));
+    }
 
     template <Batch X = detail::List<detail::List<Scalar>>>
-    requires std::floating_point<Scalar> Eigen::VectorX<Scalar> probability(const X& samples)
-    const {
+        requires std::floating_point<Scalar>
+    Eigen::VectorX<Scalar> probability(const X& samples) const {
         return this->scores(samples).unaryExpr([](Scalar score) { return logistic(score); });
     }
 

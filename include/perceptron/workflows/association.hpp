@@ -36,7 +36,7 @@ struct BinaryThreshold {
 /// A perceptron whose inputs are the units of an association layer. Only the perceptron is trained.
 /// The units' outputs are computed as they are needed, a few samples at a time, and never stored.
 template <class Model, UnitActivation<typename Model::Scalar> Activation = Relu>
-requires std::floating_point<typename Model::Scalar>
+    requires std::floating_point<typename Model::Scalar>
 class Layered {
 public:
     using Scalar = typename Model::Scalar;

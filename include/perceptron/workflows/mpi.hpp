@@ -173,9 +173,9 @@ private:
 /// empty. The weights are averaged after every `interval` samples of a rank. With 0, that is once an epoch,
 /// or more often if the shards differ.
 template <class Model, TrainingBatch X, Targets Y, Rule R = typename Model::DefaultRule>
-requires std::floating_point<typename Model::Scalar> DistributedReport
-fit_distributed(MPI_Comm communicator, Model& model, const X& shard, const Y& targets,
-                const Options& options = {}, const R& rule = {}, Index interval = 0) {
+    requires std::floating_point<typename Model::Scalar>
+DistributedReport fit_distributed(MPI_Comm communicator, Model& model, const X& shard, const Y& targets,
+                                  const Options& options = {}, const R& rule = {}, Index interval = 0) {
     detail::Ranks ranks(communicator, interval);
     std::optional<Model> fitted;
     Report report;

@@ -15,7 +15,7 @@ struct Stored;
 /// Samples gather in a window of about a thousand, which then updates the scaling and is presented once.
 /// The result depends on the samples and their order, not on how they were split into calls.
 template <class Model, Rule R = typename Model::DefaultRule>
-requires std::floating_point<typename Model::Scalar>
+    requires std::floating_point<typename Model::Scalar>
 class Stream {
     using Scalar = typename Model::Scalar;
 
