@@ -17,7 +17,7 @@ $(OUT)/include:
 
 # platform NAME, COMPILER, TESTS, LAUNCHER, MORE FLAGS
 define platform
-$(OUT)/$(1)/%.o: tests/%.cpp $(wildcard include/perceptron/*/*.hpp tests/support/*.hpp) | $(OUT)/include
+$(OUT)/$(1)/%.o: tests/%.cpp $(shell git ls-files include tests/support) | $(OUT)/include
 	mkdir -p $$(@D) && $(2) $$(FLAGS) $$(TESTING) $(5) -c $$< -o $$@
 $(1): $(3:%=$(OUT)/$(1)/%.o)
 	$(2) $$^ -pthread -o $(OUT)/$(1)/tests && $(4) $(OUT)/$(1)/tests --minimal && echo "$(1): passed"

@@ -1,6 +1,5 @@
 // Trains two models and writes them as a header, for allocation_test.cpp to compile in.
 
-#include <perceptron/io/atomic_file.hpp>
 #include <perceptron/io/source_file.hpp>
 #include <perceptron/workflows/quantize.hpp>
 

@@ -3,8 +3,8 @@
 
 #include <variant>
 
-#include "columns.hpp"
 #include "libsvm.hpp"
+#include "table/columns.hpp"
 
 namespace perceptron {
 

@@ -6,7 +6,7 @@
 
 #include "../core/inputs.hpp"
 #include "../core/weights.hpp"
-#include "lines.hpp"
+#include "files/lines.hpp"
 
 namespace perceptron {
 namespace detail {

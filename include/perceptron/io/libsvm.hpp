@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "../core/weights.hpp"
-#include "lines.hpp"
-#include "vocabulary.hpp"
+#include "files/lines.hpp"
+#include "table/vocabulary.hpp"
 
 namespace perceptron {
 

@@ -5,8 +5,8 @@
 
 #include "../workflows/association.hpp"
 #include "../workflows/stream.hpp"
-#include "archive.hpp"
-#include "atomic_file.hpp"
+#include "files/archive.hpp"
+#include "files/atomic_file.hpp"
 
 namespace perceptron {
 namespace detail {

@@ -4,7 +4,8 @@
 #include "../core/metrics.hpp"
 #include "../models/multiclass.hpp"
 #include "../models/single.hpp"
-#include "text.hpp"
+#include "files/atomic_file.hpp"
+#include "files/text.hpp"
 
 namespace perceptron {
 namespace detail {

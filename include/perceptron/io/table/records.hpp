@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "../core/inputs.hpp"
-#include "lines.hpp"
-#include "text.hpp"
+#include "../../core/inputs.hpp"
+#include "../files/lines.hpp"
+#include "../files/text.hpp"
 
 namespace perceptron {
 

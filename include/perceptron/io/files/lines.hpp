@@ -10,8 +10,8 @@
 #include <string>
 #include <string_view>
 
-#include "../core/error.hpp"
-#include "../core/scalar.hpp"
+#include "../../core/error.hpp"
+#include "../../core/scalar.hpp"
 
 namespace perceptron {
 

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "../core/inputs.hpp"
+#include "../../core/inputs.hpp"
 #include "lines.hpp"
 #include "text.hpp"
 

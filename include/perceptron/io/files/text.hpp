@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "../core/scalar.hpp"
+#include "../../core/scalar.hpp"
 
 namespace perceptron::detail {
 

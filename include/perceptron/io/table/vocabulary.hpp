@@ -5,8 +5,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "../core/inputs.hpp"
-#include "text.hpp"
+#include "../../core/inputs.hpp"
+#include "../files/text.hpp"
 
 namespace perceptron {
 namespace detail {

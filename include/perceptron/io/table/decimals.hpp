@@ -1,8 +1,8 @@
 // Reads numbers whose decimal mark is not known, and keeps the evidence to say afterwards if that was safe.
 #pragma once
 
-#include "lines.hpp"
-#include "text.hpp"
+#include "../files/lines.hpp"
+#include "../files/text.hpp"
 
 namespace perceptron::detail {
 
