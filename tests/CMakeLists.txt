@@ -15,12 +15,20 @@ add_library(doctest_main OBJECT support/main.cpp)
 target_link_libraries(doctest_main PUBLIC doctest::doctest)
 
 # Eigen's own assertions stay on.
+add_library(test_settings INTERFACE)
+target_link_libraries(test_settings INTERFACE perceptron::perceptron doctest::doctest)
+target_compile_options(test_settings INTERFACE -O1 -UNDEBUG)
+target_compile_definitions(test_settings INTERFACE PERCEPTRON_SHARED="${PERCEPTRON_SHARED}"
+                                                   PERCEPTRON_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
+
+# A program that links this shares one build of the training code.
+add_library(instances STATIC support/instances.cpp)
+target_link_libraries(instances PUBLIC test_settings Threads::Threads $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
+target_compile_options(instances INTERFACE "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/support/instances.hpp")
+
 function(add_test_program name)
     add_executable(${name} ${ARGN})
-    target_link_libraries(${name} PRIVATE perceptron::perceptron doctest::doctest)
-    target_compile_options(${name} PRIVATE -O1 -UNDEBUG)
-    target_compile_definitions(${name} PRIVATE PERCEPTRON_SHARED="${PERCEPTRON_SHARED}"
-                                               PERCEPTRON_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
+    target_link_libraries(${name} PRIVATE instances)
 endfunction()
 
 function(add_skipped_test name reason)
@@ -28,11 +36,10 @@ function(add_skipped_test name reason)
     set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
 endfunction()
 
-add_test_program(unit_tests core/inputs_test.cpp core/outputs_test.cpp io/formats_test.cpp io/model_file_test.cpp
-                 io/table_test.cpp kernels/paths_test.cpp models/textbook_test.cpp pinned/version1_test.cpp
-                 public/public_test.cpp training/fit_test.cpp training/parts_test.cpp
-                 workflows/layer_test.cpp workflows/stream_test.cpp)
-target_link_libraries(unit_tests PRIVATE doctest_main Threads::Threads $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
+file(GLOB unit_sources CONFIGURE_DEPENDS */*_test.cpp)
+list(FILTER unit_sources EXCLUDE REGEX "/(fast_math|allocation|ranks)_test.cpp$")
+add_test_program(unit_tests ${unit_sources})
+target_link_libraries(unit_tests PRIVATE doctest_main)
 add_test(NAME unit COMMAND unit_tests --test-suite-exclude=public)
 if(EXISTS ${PERCEPTRON_SHARED}/data)
     add_test(NAME public_data COMMAND unit_tests --test-suite=public)
@@ -40,8 +47,8 @@ else()
     add_skipped_test(public_data "there is no ${PERCEPTRON_SHARED}/data")
 endif()
 
-add_test_program(fast_math_test core/fast_math_test.cpp)
-target_link_libraries(fast_math_test PRIVATE doctest_main)
+add_executable(fast_math_test core/fast_math_test.cpp)
+target_link_libraries(fast_math_test PRIVATE perceptron::perceptron doctest_main)
 target_compile_options(fast_math_test PRIVATE -O2 -ffast-math)
 add_test(NAME fast_math COMMAND fast_math_test)
 
@@ -50,7 +57,8 @@ check_cxx_symbol_exists(__GLIBC__ cstdlib PERCEPTRON_HAS_GLIBC)
 if(PERCEPTRON_HAS_GLIBC)
     add_test_program(write_model embedded/write_model.cpp)
     add_custom_command(OUTPUT compiled_model.hpp COMMAND write_model compiled_model.hpp DEPENDS write_model)
-    add_test_program(allocation_test embedded/allocation_test.cpp compiled_model.hpp)
+    add_executable(allocation_test embedded/allocation_test.cpp compiled_model.hpp)
+    target_link_libraries(allocation_test PRIVATE test_settings)
     target_include_directories(allocation_test PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
     target_compile_options(allocation_test PRIVATE -fno-exceptions -fno-rtti -fno-builtin)
     add_test(NAME allocation COMMAND allocation_test)
@@ -67,6 +75,12 @@ if(MPI_CXX_FOUND)
 else()
     add_skipped_test(mpi "MPI was not found")
 endif()
+
+add_executable(mixed_exceptions embedded/with_exceptions.cpp embedded/without_exceptions.cpp)
+target_link_libraries(mixed_exceptions PRIVATE perceptron::perceptron)
+target_compile_options(mixed_exceptions PRIVATE -O0)
+set_source_files_properties(embedded/without_exceptions.cpp PROPERTIES COMPILE_OPTIONS -fno-exceptions)
+add_test(NAME mixed_exceptions COMMAND mixed_exceptions)
 
 add_test(NAME misuse COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/rejected/check ${CMAKE_CXX_COMPILER} -std=c++20
                              -I${PROJECT_SOURCE_DIR}/include -isystem ${eigen_include})

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <perceptron/io/classifier.hpp>
+#include <sstream>
 
 namespace classify {
 
@@ -101,12 +102,11 @@ public:
 
     std::vector<std::string> list(const std::string& name) {
         std::vector<std::string> items;
-        std::vector<std::string_view> cells;
-        std::string scratch;
         while (const auto text = take(name)) {
-            if (detail::split(*text, ',', cells, scratch) != detail::Split::done)
-                throw UsageError(name + " has a stray quote");
-            items.insert(items.end(), cells.begin(), cells.end());
+            std::istringstream stream(*text);
+            Lines lines({stream, name});
+            for (Records records(lines, ','); records.next();)
+                items.insert(items.end(), records.cells().begin(), records.cells().end());
         }
         return items;
     }
@@ -115,10 +115,10 @@ public:
     void number(const std::string& name, T& result, T least) {
         const auto text = value(name);
         if (!text) return;
-        const std::optional<T> parsed = detail::parse<T>(*text);
+        const std::optional<T> parsed = parse_number<T>(*text);
         if (!parsed || *parsed < least) {
             throw UsageError(name + " needs a " + (std::integral<T> ? "whole " : "") +
-                             "number >= " + detail::spell(least) + ", not " + detail::cite(*text));
+                             "number >= " + Cell(least).text + ", not " + cite(*text));
         }
         result = *parsed;
     }
@@ -133,15 +133,14 @@ public:
             if (word == *text) return static_cast<void>(result = meaning);
             names += " " + word;
         }
-        throw UsageError(name + " needs one of" + names + ", not " + detail::cite(*text));
+        throw UsageError(name + " needs one of" + names + ", not " + cite(*text));
     }
 
     /// What is left, which must be `count` words that are not options.
     std::vector<std::string> rest(const std::string& command, std::size_t count,
                                   const std::string& wanted) const {
         for (const std::string& word : words_) {
-            if (word.size() > 1 && word[0] == '-')
-                throw UsageError(command + " has no option " + detail::cite(word));
+            if (word.size() > 1 && word[0] == '-') throw UsageError(command + " has no option " + cite(word));
         }
         if (words_.size() != count) throw UsageError(command + " needs " + wanted);
         return words_;
@@ -232,8 +231,7 @@ inline Arguments parse_arguments(const std::vector<std::string>& given) {
         arguments.model = files[0];
         arguments.file = files[1];
     } else {
-        throw UsageError("there is no command " + detail::cite(command) +
-                         "; there are train, predict and evaluate");
+        throw UsageError("there is no command " + cite(command) + "; there are train, predict and evaluate");
     }
     if (arguments.file == "-" && (arguments.test == "-" || arguments.model == "-"))
         throw UsageError("only one file can be standard input");

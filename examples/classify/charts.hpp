@@ -146,7 +146,7 @@ inline std::string decision_regions(const Classifier& classifier, const Dataset&
             first = last;
         }
     }
-    detail::Random random{0};
+    Random random{0};
     for (Index i = 0; i < points.rows(); ++i) {
         const int label = data.labels[static_cast<std::size_t>(i)];
         if (label >= 0 && random.below(data.labels.size()) < 800)

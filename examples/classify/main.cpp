@@ -11,9 +11,10 @@ namespace {
 /// A spreadsheet would run a cell that starts like a formula, so that gets an apostrophe in front.
 std::string csv_cell(const std::string& label) {
     std::string text = printable(label);
-    const std::string_view start = detail::trimmed(text);
+    const std::string_view start =
+        std::string_view(text).substr(std::min(text.find_first_not_of(' '), text.size()));
     if (start.size() > 1 && std::string_view("=+-@").find(start[0]) != std::string_view::npos &&
-        !detail::parse(start))
+        !parse_number(start))
         text.insert(0, "'");
     if (text.find_first_of(",;\"") == std::string::npos) return text;
     return (std::ostringstream() << std::quoted(text, '"', '"')).str();

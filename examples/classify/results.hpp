@@ -33,7 +33,7 @@ public:
         const std::vector<std::string> others(names_.begin() + static_cast<Index>(classes_), names_.end());
         const auto strange = std::count_if(truth_.begin(), truth_.end(),
                                            [&](int label) { return label >= static_cast<int>(classes_); });
-        if (2 * strange > detail::size_of(truth_)) {
+        if (2 * strange > std::ssize(truth_)) {
             throw std::runtime_error(file + ": most of its labels (" + some_of(others) +
                                      ") are not among the model's (" + some_of(known) + ")");
         }
@@ -142,16 +142,16 @@ struct Influence {
 inline std::vector<Influence> influences(const Classifier& classifier, const Dataset& data, Index count) {
     if (classifier.model().index() != 0) return {};
     const auto& weights = classifier.output().weights();
-    detail::Moments moments(weights.cols());
-    std::visit(
-        [&](const auto& samples) {
-            detail::with_batch<double>("classify", samples, weights.cols(),
-                                       [&](const auto& batch) { moments.add(batch, {batch.samples}); });
+    const Eigen::ArrayXd deviations = std::visit(
+        [](const auto& x) -> Eigen::ArrayXd {
+            const Eigen::RowVectorXd shares =
+                Eigen::RowVectorXd::Constant(x.rows(), 1 / static_cast<double>(x.rows()));
+            return ((shares * x.cwiseAbs2()).array() - (shares * x).array().square()).max(0).sqrt();
         },
         data.samples);
     std::vector<std::pair<double, Index>> ranked;
     for (Index j = 0; j < weights.cols(); ++j) {
-        const double deviation = moments.deviation(static_cast<std::size_t>(j));
+        const double deviation = deviations[j];
         if (deviation > 0)
             ranked.emplace_back((weights.col(j).minCoeff() - weights.col(j).maxCoeff()) * deviation, j);
     }
@@ -160,9 +160,8 @@ inline std::vector<Influence> influences(const Classifier& classifier, const Dat
     std::vector<Influence> result;
     result.reserve(ranked.size());
     for (const auto& [size, j] : ranked) {
-        result.push_back(
-            {classifier.encoding().input_name(j), (weights.col(j).array() - weights.col(j).mean()) *
-                                                      moments.deviation(static_cast<std::size_t>(j))});
+        result.push_back({classifier.encoding().input_name(j),
+                          (weights.col(j).array() - weights.col(j).mean()) * deviations[j]});
     }
     return result;
 }

@@ -14,9 +14,9 @@ public:
         Lines lines(open(arguments.file));
         if (arguments.file == "-" || !std::filesystem::is_regular_file(arguments.file))
             throw UsageError("--stream reads its file several times, so it cannot be a pipe");
-        if (!detail::looks_like_libsvm(lines.preview(1)))
+        if (!is_libsvm(lines))
             throw UsageError("--stream needs a LIBSVM file, and " + arguments.file + " is not one");
-        detail::Words labels;
+        LibsvmLabels labels;
         Index rows = 0;
         Index highest = 0;
         int base = 1;
@@ -28,15 +28,15 @@ public:
             rows += piece.samples.rows();
             highest = std::max(highest, piece.shape.inputs + piece.shape.base - 1);
             base = std::min(base, piece.shape.base);
-            for (const auto& word : piece.labels.words.all())
-                labels.add(word.text, word.first_line, word.count);
-            if (detail::size_of(labels.all()) > max_classes) break;
+            for (const auto& [value, label] : piece.classes)
+                labels.try_emplace(value, LibsvmLabel{label.spelling}).first->second.rows += label.rows;
+            if (std::ssize(labels) > max_classes) break;
         }
         const LibsvmShape shape{highest + 1 - base, base};
         encoding_ = Encoding(arguments.file, labels, shape);
         std::vector<Index> counts(encoding_.classes().names().size());
-        for (const auto& word : labels.all())
-            counts[static_cast<std::size_t>(encoding_.classes().find(word.text))] += word.count;
+        for (const auto& [value, label] : labels)
+            counts[static_cast<std::size_t>(encoding_.classes().find(label.spelling))] += label.rows;
         counts.push_back(rows - std::accumulate(counts.begin(), counts.end(), Index{0}));
         describe_libsvm(rows, shape);
         describe_labels(encoding_, counts);
@@ -77,7 +77,7 @@ private:
         std::vector<int> order(pieces_.size());
         std::iota(order.begin(), order.end(), 0);
         if (arguments_.training.shuffle)
-            detail::Random{arguments_.training.seed + static_cast<std::uint64_t>(epoch)}.shuffle(order);
+            Random{arguments_.training.seed + static_cast<std::uint64_t>(epoch)}.shuffle(order);
         std::ifstream file(arguments_.file, std::ios::binary);
         for (std::size_t first = 0; first < order.size(); first += group) {
             std::string text;
@@ -86,7 +86,7 @@ private:
                 const Piece& piece = pieces_[static_cast<std::size_t>(order[i])];
                 text.append(static_cast<std::size_t>(piece.bytes) + 1, '\n');
                 file.seekg(piece.start).read(&text.back() - piece.bytes, piece.bytes);
-                detail::Random random{arguments_.training.seed ^ static_cast<std::uint64_t>(piece.first_row)};
+                Random random{arguments_.training.seed ^ static_cast<std::uint64_t>(piece.first_row)};
                 for (Index row = 0; row < piece.rows; ++row) held_back.push_back(random.below(4) == 0);
             }
             std::istringstream stream(std::move(text));
@@ -102,7 +102,7 @@ private:
         const Options options = training_options(arguments_, encoding_);
         Stream stream(Classifier::Plain(encoding_.inputs(), encoding_.classes().size(), arguments_.threshold),
                       options, arguments_.rule);
-        detail::Random random{options.seed};
+        Random random{options.seed};
         curves_ = {};
         for (int epoch = 0; epoch < options.epochs; ++epoch) {
             ProgressBar bar;

@@ -20,7 +20,7 @@ inline void describe_table(const Table& table, const Encoding& encoding) {
     std::cout << "rows:     " << table.rows() << ", with " << table.used_columns() << " columns separated by "
               << (table.separator() == '\t'  ? "tabs"
                   : table.separator() == ' ' ? "spaces"
-                                             : detail::cite(std::string{table.separator()}))
+                                             : cite(std::string{table.separator()}))
               << (table.has_header() ? ", under a header" : ", and no header")
               << "\nlabel:    " << table.describe(table.label_column()) << '\n';
     std::map<Role, std::vector<std::string>> names;
@@ -61,10 +61,10 @@ inline void refuse_table_options(const Arguments& arguments) {
 
 inline std::pair<Encoding, Dataset> read_training_file(const Arguments& arguments) {
     Lines lines(open(arguments.file));
-    if (arguments.table.separator == 0 && detail::looks_like_libsvm(lines.preview(1))) {
+    if (arguments.table.separator == 0 && is_libsvm(lines)) {
         refuse_table_options(arguments);
         LibsvmData file = read_libsvm(lines);
-        const Encoding encoding(lines.source().name(), file.labels.words, file.shape);
+        const Encoding encoding(lines.source().name(), file.classes, file.shape);
         describe_libsvm(file.samples.rows(), file.shape);
         return {encoding, encoding.encode(std::move(file))};
     }
@@ -79,10 +79,10 @@ inline Options training_options(const Arguments& arguments, const Encoding& enco
     for (const std::string& item : arguments.class_weights) {
         const std::size_t equals = item.rfind('=');
         const int label = equals == std::string::npos ? -1 : encoding.classes().find(item.substr(0, equals));
-        const std::optional<double> weight = detail::parse(item.substr(equals + 1));
+        const std::optional<double> weight = parse_number(item.substr(equals + 1));
         if (label < 0 || !weight)
-            throw UsageError("--class-weights needs CLASS=NUMBER, not " + detail::cite(item) +
-                             "; the classes are " + some_of(encoding.classes().names()));
+            throw UsageError("--class-weights needs CLASS=NUMBER, not " + cite(item) + "; the classes are " +
+                             some_of(encoding.classes().names()));
         options.class_weights.resize(encoding.classes().names().size(), 1);
         options.class_weights[static_cast<std::size_t>(label)] = *weight;
     }

@@ -1,4 +1,6 @@
-// A program of its own, built with -ffast-math, under which the compiler assumes that no number is NaN.
+// A program of its own, built with -ffast-math, under which the compiler assumes that no number is NaN. It
+// also turns Eigen's default layout round.
+#define EIGEN_DEFAULT_TO_ROW_MAJOR
 
 #include "../support/checks.hpp"
 
@@ -24,4 +26,12 @@ TEST_CASE_TEMPLATE("NaN and infinity are refused under -ffast-math", T, float, l
             CHECK_FAILS(Perceptron<int>(inputs).predict(data.x.row(33)), "not a whole number");
         }
     }
+}
+
+TEST_CASE("Eigen's default layout changes no result") {
+    const auto data = clouds<float>(300, 5, 3, 3, 1);
+    MulticlassPerceptron<float, Softmax> model(5, 3);
+    CHECK(model.fit(data.x, data.y).errors.value_or(300) < 30);
+    CHECK(model.scores(data.x).row(200).isApprox(model.scores(data.x.row(200)).transpose(), 1e-4F));
+    CHECK(model.predict(data.x).row(200).isApprox(model.predict(data.x.row(200)).transpose(), 1e-4F));
 }

@@ -177,3 +177,77 @@ TEST_CASE("a float too small for its samples is an error, not a class") {
     CHECK(model.try_learn({1}, 1) == false);
     CHECK(model.try_predict({-1}) == -1);
 }
+
+TEST_CASE("slices by sequences give the scores of a copy") {
+    const auto data = whole_numbers<double>(9, 6, 2, 1);
+    const Eigen::MatrixXd columns = data.x;
+    MulticlassPerceptron<> model(3, 2);
+    model.set_weights({{1, 10, 100}, {7, 5, 3}});
+    const auto check = [&](const auto& x) {
+        const auto row = x(1, Eigen::seq(0, 4, 2));
+        const auto part = x(Eigen::seq(0, 8, 2), Eigen::seq(1, 5, 2));
+        CHECK(model.scores(row) == model.scores(Eigen::RowVector3d(x(1, 0), x(1, 2), x(1, 4))));
+        CHECK(model.scores(part)(3, 0) == x(6, 1) + 10 * x(6, 3) + 100 * x(6, 5));
+    };
+    check(data.x);
+    check(columns);
+}
+
+TEST_CASE("rows that are made on demand are read while they live") {
+    struct Doubled {
+        Index count;
+        Index size() const { return count; }
+        Doubled begin() const { return *this; }
+        std::vector<double> operator[](Index i) const {
+            return {static_cast<double>(i), static_cast<double>(2 * i)};
+        }
+    };
+    Perceptron<> model(2);
+    model.set_weights({1, 10});
+    CHECK(model.scores(Doubled{300}) == Eigen::VectorXd::LinSpaced(300, 0, 21 * 299));
+}
+
+TEST_CASE("a mapped sparse matrix may have repeated and unsorted indices") {
+    const auto data = whole_numbers<double>(60, 5, 3, 2);
+    std::vector<double> values;
+    std::vector<int> indices;
+    std::vector<int> starts{0};
+    for (const auto& row : data.x.rowwise()) {
+        for (const int j : {4, 0, 3, 1, 2, 0, 2, 1, 3, 4}) {
+            values.push_back(row[j] / 2);
+            indices.push_back(j);
+        }
+        starts.push_back(static_cast<int>(values.size()));
+    }
+    const Eigen::Map<const SparseRows<double>> mapped(60, 5, 600, starts.data(), indices.data(),
+                                                      values.data());
+    MulticlassPerceptron<> tidy(5, 3);
+    MulticlassPerceptron<> untidy(5, 3);
+    tidy.fit(data.x, data.y);
+    untidy.fit(mapped, data.y);
+    for (Index i = 0; i < 20; ++i)
+        CHECK(tidy.learn(data.x.row(i), data.y[i]) == untidy.learn(mapped.row(i), data.y[i]));
+    CHECK(difference(with_bias(tidy), with_bias(untidy)) < 1e-9);
+    indices[17] = 5;
+    CHECK_FAILS(untidy.predict(mapped), "index out of range");
+}
+
+TEST_CASE("weights cannot be written through a copy, and outlive a temporary model") {
+    static_assert(std::is_const_v<decltype(Perceptron<>(2).weights())>);
+    static_assert(!std::is_reference_v<decltype(MulticlassPerceptron<>(2, 2).weights())>);
+    static_assert(!std::is_reference_v<decltype(MulticlassPerceptron<>(2, 2).bias())>);
+    const auto& weights = MulticlassPerceptron<>(300, 2).weights();
+    CHECK(weights.isZero());
+}
+
+TEST_CASE("a model's state is a value, which another model can take") {
+    const auto data = clouds(300, 4, 3, 1, 1);
+    MulticlassPerceptron<> fitted(4, 3);
+    fitted.fit(data.x, data.y);
+    MulticlassPerceptron<> other(1, 2);
+    other.set_parameters(fitted.parameters(), fitted.experience());
+    for (Index i = 0; i < 20; ++i)
+        CHECK(other.learn(data.x.row(i), data.y[i]) == fitted.learn(data.x.row(i), data.y[i]));
+    CHECK(same_model(other, fitted));
+    CHECK_FAILS(other.set_parameters({3, 5}, fitted.experience()), "not that of these parameters");
+}

@@ -98,3 +98,23 @@ TEST_CASE("the confusion matrix counts undecided samples on their own") {
     CHECK(accuracy(std::vector{1, 1, 2, 2}, guesses) == 0.25);
     CHECK_FAILS(accuracy(std::vector{1}, guesses), "1 true labels but 4 predictions");
 }
+
+TEST_CASE("an activation's batch form is used for batches, and is not inherited by one that differs") {
+    struct Marked {
+        int operator()(const Scores<double>& scores, double threshold) const {
+            return Argmax{}(scores, threshold);
+        }
+        void operator()(const ScoreBlock<double>& scores, double threshold,
+                        Eigen::Ref<Eigen::VectorXi> out) const {
+            Argmax{}(scores, threshold, out);
+            out.array() += 10;
+        }
+    };
+    struct Shifted : Argmax {
+        int operator()(const Scores<double>& scores, double threshold) const {
+            return Argmax{}(scores, threshold) + 1;
+        }
+    };
+    CHECK(identity<Marked>().predict({{3, 1, 2}, {0, 1, 2}}) == Eigen::Vector2i(10, 12));
+    CHECK(identity<Shifted>().predict({{3, 1, 2}, {0, 1, 2}}) == Eigen::Vector2i(1, 3));
+}

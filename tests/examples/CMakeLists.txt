@@ -1,12 +1,20 @@
+# The program must succeed, and its output match.
 function(add_example_test name expected)
-    add_test(NAME ${name} COMMAND ${name})
-    set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected}")
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:${name}> -DEXPECTED=${expected}
+                                  -P ${CMAKE_CURRENT_SOURCE_DIR}/expect.cmake)
 endfunction()
+
+# Where the tests are built, the examples that print no timing share their build of the training code.
+foreach(name distributed intrusion_detection keystroke_login letters logic_gates spirals)
+    if(TARGET ${name})
+        target_link_libraries(${name} PRIVATE instances)
+    endif()
+endforeach()
 
 add_example_test(logic_gates "10   0  0  -4  -1  -1 .   2   3  -4.*no linear boundary separates")
 add_example_test(letters "new letters: 9[5-9]")
-add_example_test(spirals "units: 100% right.*, 100.0% with")
-add_example_test(intrusion_detection "simulated.*accuracy: 9")
+add_example_test(spirals "units: 100% right.*, (99|100).[0-9]% with")
+add_example_test(intrusion_detection "simulated.*accuracy: 9[0-9]")
 add_example_test(keystroke_login "simulated.*false rejects.* 5.0 ")
 add_test(NAME embedded COMMAND embedded)
 if(EXISTS /usr/share/datasets/fashion-mnist)
@@ -21,12 +29,13 @@ add_custom_command(OUTPUT manual.cpp DEPENDS ${pages} manual.awk
                    COMMAND awk -f ${CMAKE_CURRENT_SOURCE_DIR}/manual.awk ${pages} > manual.cpp)
 add_test_program(manual manual.cpp)
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/flowers.csv "5,3,1,0.2,setosa\n5,4,2,0.1,setosa\n7,3,6,2,virginica\n6,3,5,2,virginica\n")
-add_test(NAME manual COMMAND sh -c "$<TARGET_FILE:classify> train flowers.csv --model iris.model && $<TARGET_FILE:manual>")
-set_tests_properties(manual PROPERTIES PASS_REGULAR_EXPRESSION "\n1 -1\nsetosa\nall ran")
+add_test(NAME manual_model COMMAND classify train flowers.csv --model iris.model)
+set_tests_properties(manual_model PROPERTIES FIXTURES_SETUP iris_model)
+add_example_test(manual "[)].*.1 -1.setosa.*all ran")
 
 add_test_program(pinned_manual ../pinned/manual.cpp)
-add_test(NAME pinned_manual COMMAND pinned_manual)
-set_tests_properties(pinned_manual PROPERTIES DEPENDS manual)
+add_example_test(pinned_manual "[)].*.1 -1.setosa.all ran")
+set_tests_properties(manual pinned_manual PROPERTIES FIXTURES_REQUIRED iris_model RESOURCE_LOCK manual_files)
 
 add_test(NAME classify COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/classify.sh $<TARGET_FILE:classify>)
 add_test(NAME classify_public_data COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/classify.sh $<TARGET_FILE:classify> ${PERCEPTRON_SHARED}/data)

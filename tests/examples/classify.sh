@@ -51,8 +51,8 @@ if (($# > 1)); then
 84 libsvm/a9a --test @libsvm/a9a.t --stream
 99 libsvm/agaricus.txt.train --test @libsvm/agaricus.txt.test
 97 libsvm/sofia-demo.train --test @libsvm/sofia-demo.test
-0 libsvm/svmlight_classification.txt
 SETS
+    expect 0 "classes:  4: 1.0 (2), 2.0 (2), 3.0 (1), 4.0 (1)" train "$2/libsvm/svmlight_classification.txt"
     exit $((failures > 0))
 fi
 

@@ -17,18 +17,25 @@ void read_table(std::istream& first, std::istream& again) {
     encoding.read(again);
 }
 
+template <class Object>
+Object unchecked(detail::Reader& reader) {
+    Object object{Blank{}};
+    object.fields(reader);
+    return object;
+}
+
 /// Skips the checksum, which no mutation would get past, and uses what was loaded.
 void read_model(const std::string& text, std::istream& stream) {
     using Model = MulticlassPerceptron<>;
     detail::Reader reader(stream);
     if (text.find("'classifier") != std::string::npos) {
-        Stored<Classifier>::read(reader).predict({1, "red"});
+        unchecked<Classifier>(reader).predict({1, "red"});
     } else if (text.find("'stream") != std::string::npos) {
-        Stored<Stream<Model>>::read(reader).model();
+        unchecked<Stream<Model>>(reader).model();
     } else if (text.find("'layered") != std::string::npos) {
-        Stored<Layered<Perceptron<float>>>::read(reader).predict({{0, 1}, {1, 1}});
+        unchecked<Layered<Perceptron<float>>>(reader).predict({{0, 1}, {1, 1}});
     } else {
-        Stored<Perceptron<int>>::read(reader).predict({1, 1});
+        unchecked<Perceptron<int>>(reader).predict({1, 1});
     }
     reader.finish();
 }

@@ -57,3 +57,8 @@ TEST_CASE("IDX values are big-endian, and further dimensions are flattened") {
     CHECK_FAILS(read_idx(Text("\x1f\x8b\x08\x08")), "gunzip");
     CHECK_FAILS(read_idx(Text("1,2,3")), "not an IDX file");
 }
+
+TEST_CASE("LIBSVM labels are their values, whichever comes first") {
+    CHECK(read_libsvm(Text("+1 1:1\n-1 1:2\n1.0 1:3\n")).labels == Eigen::Vector3d(1, -1, 1));
+    CHECK(read_libsvm(Text("-1 1:1\n+1 1:2\n")).labels == Eigen::Vector2d(-1, 1));
+}

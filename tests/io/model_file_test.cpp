@@ -86,7 +86,7 @@ TEST_CASE("a file that is cut short anywhere, or has any byte changed, is refuse
         CHECK_FAILS(load<Model>(Text(text.substr(0, i))), "file: ");
         CHECK_FAILS(load<Model>(Text(damaged)), "file: ");
     }
-    CHECK_FAILS(load<Model>(Text(replaced(text, "model 1", "model 2"))), "format version 2");
+    CHECK_FAILS(load<Model>(Text(replaced(text, "model 2", "model 3"))), "format version 3");
     CHECK_FAILS(load<Model>(Text(replaced(text, "size 2 2", "size 2 4000000000"))), "inputs <= 16777216");
     CHECK_FAILS(load<Model>(Text(replaced(replaced(text, "size 2 2", "size 2 16000000"), "weights 4",
                                           "weights 32000000"))),
@@ -164,4 +164,11 @@ TEST_CASE("the name of a compiled-in model must be an identifier") {
     CHECK_FAILS(to_source(small_model(), "x; evil()"), "identifier");
     CHECK(to_source(small_model(), "model_2")
               .find("MulticlassPerceptron<double, perceptron::Argmax, 2, 2> model_2{") != std::string::npos);
+}
+
+TEST_CASE("a stream that has seen huge values can be loaded") {
+    Stream stream(MulticlassPerceptron<float>(1, 2));
+    stream.learn({1e18F}, 0);
+    for (int i = 0; i < 3000; ++i) stream.learn({static_cast<float>(i % 10)}, i % 10 / 5);
+    CHECK(reloaded(stream).model().predict(Eigen::MatrixXf{{1}, {8}}) == Eigen::Vector2i(0, 1));
 }

@@ -11,6 +11,8 @@ namespace {
 using Model = MulticlassPerceptron<>;
 using Data = Labelled<Rows<double>>;
 
+Index reductions_until_failure = -1;
+
 int rank() {
     int number = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &number);
@@ -93,6 +95,23 @@ TEST_CASE("a fault on one rank is an error on all, and changes no model") {
                 "differ in their options");
     CHECK_FAILS(fit_distributed(MPI_COMM_WORLD, model, Rows<double>(0, 4), Eigen::VectorXi()), "no samples");
     CHECK(model.weights().isZero());
+}
+
+TEST_CASE("an error from MPI itself is an error, and changes no model") {
+    const Data data = clouds(100, 4, 3, 2, 4);
+    Model model(4, 3);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    reductions_until_failure = 20;
+    CHECK_FAILS(fit_distributed(MPI_COMM_WORLD, model, data.x, data.y), "MPI failed");
+    CHECK(model.weights().isZero());
+}
+
+// MPI's profiling interface lets a program stand in for any of its calls.
+// NOLINTNEXTLINE(*-identifier-naming,*-inconsistent-declaration-parameter-name)
+int MPI_Allreduce(const void* from, void* to, int count, MPI_Datatype type, MPI_Op operation,
+                  MPI_Comm ranks) {
+    return --reductions_until_failure == 0 ? MPI_ERR_OTHER
+                                           : PMPI_Allreduce(from, to, count, type, operation, ranks);
 }
 
 int main(int count, char** arguments) {

@@ -15,5 +15,7 @@ int main() {
     MulticlassPerceptron<int>(2, 2).learn({1, 2}, 1, ModifiedDelta{});
 #elif defined(THRESHOLD)   // ThresholdFor
     const Perceptron<int> model(2, 0.2);
+#elif defined(WRITE)       // read-only
+    Perceptron<>(2).weights()[0] = 1;
 #endif
 }

@@ -3,6 +3,7 @@
 
 #include <doctest/doctest.h>
 
+#include <numeric>
 #include <string>
 
 #include "synthetic.hpp"
@@ -50,6 +51,22 @@ bool same_model(const A& a, const B& b) {
 template <class A, class B>
 double difference(const A& a, const B& b) {
     return static_cast<double>((a - b).cwiseAbs().maxCoeff() / a.cwiseAbs().maxCoeff());
+}
+
+/// The mean of -log(the true label's probability).
+template <class Model, class Data>
+double log_loss_of(const Model& model, const Data& data) {
+    const Eigen::MatrixXd z = model.scores(data.x).template cast<double>();
+    double total = 0;
+    for (Index i = 0; i < z.rows(); ++i)
+        total += std::log((z.row(i).array() - z.row(i).maxCoeff()).exp().sum()) + z.row(i).maxCoeff() -
+                 z(i, data.y[i]);
+    return total / static_cast<double>(z.rows());
+}
+
+template <class Model, class Data>
+double accuracy_of(const Model& model, const Data& data) {
+    return accuracy(data.y, model.predict(data.x));
 }
 
 inline Options changed(Options options, const std::function<void(Options&)>& change) {

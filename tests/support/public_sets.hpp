@@ -44,7 +44,7 @@ inline Part part_of(const Dataset& data, const Encoding& encoding) {
 inline std::pair<Encoding, Part> read_whole(const std::string& file, const TableOptions& options = {}) {
     if (file.starts_with("libsvm")) {
         LibsvmData data = read_libsvm(shared("data/" + file));
-        const Encoding encoding(file, data.labels.words, data.shape);
+        const Encoding encoding(file, data.classes, data.shape);
         return {encoding, part_of(encoding.encode(std::move(data)), encoding)};
     }
     const Table table(shared("data/" + file), options);

@@ -21,6 +21,10 @@ struct Labelled {
     Eigen::VectorXi y;
     int classes = 2;
 
+    Labelled part(Index first, Index count) const {
+        return {x.middleRows(first, count), y.segment(first, count), classes};
+    }
+
     /// +1 for class 0, -1 for the rest.
     Eigen::VectorXi bipolar() const { return (y.array() == 0).template cast<int>() * 2 - 1; }
 };
@@ -47,7 +51,7 @@ public:
     }
 
 private:
-    perceptron::detail::Random random_;
+    perceptron::Random random_;
 };
 
 /// Small whole numbers with random labels: all arithmetic on them is exact.

@@ -38,7 +38,7 @@ TEST_CASE("the default fit ends with no errors on the logic gates, beyond any th
 }
 
 TEST_CASE("shuffling is the same everywhere, and depends on the seed alone") {
-    CHECK(detail::Random{0}.next() == 0xe220a8397b1dcdafU);  // SplitMix64's first output
+    CHECK(Random{0}.next() == 0xe220a8397b1dcdafU);  // SplitMix64's first output
     const auto data = clouds(300, 5, 3, 1.5, 1);
     const auto fitted = [&](std::uint64_t seed) {
         Model model(5, 3);
@@ -132,7 +132,7 @@ TEST_CASE("balancing finds a class of one in a hundred") {
     const auto data = rare_class();
     Model model(3, 2);
     model.fit(data.x, data.y);
-    CHECK(accuracy(data.y, model.predict(data.x)) > 0.99);
+    CHECK(ConfusionMatrix(data.y, model.predict(data.x)).recall(1) < 0.5);
     model.fit(data.x, data.y, {.balanced = true});
     const ConfusionMatrix balanced(data.y, model.predict(data.x));
     CHECK(balanced.recall(0) > 0.85);  // the best possible is 0.90 for both
@@ -200,9 +200,13 @@ TEST_CASE("the callback sees the model that stopping gives, and does not disturb
     CHECK(report.stop == Stop::callback);
     CHECK(report.mistakes.size() == 3);
     CHECK(same_model(model, seen));
-    seen.fit(data.x, data.y, {.epochs = 3});
+    model.fit(data.x, data.y, {}, {}, [&](const Model& now, const Report&) {
+        seen = now;
+        return true;
+    });
     CHECK(same_model(model, seen));
     CHECK(seen.fit(data.x, data.y).stop == Stop::plateau);
+    CHECK(same_model(model, seen));
 }
 
 TEST_CASE("until_separated ends with no errors on separable data, however thin the margin") {

@@ -3,7 +3,7 @@
 #include <perceptron/workflows/quantize.hpp>
 #include <thread>
 
-#include "../support/checks.hpp"
+#include "../support/files.hpp"
 
 namespace {
 
@@ -17,6 +17,20 @@ Labelled<Rows<double>> rings(Index samples, Index extra, std::uint64_t seed) {
     data.x.col(0) = data.x.col(0).array() * 1e4 + 1e7;
     return data;
 }
+
+/// The inputs, then the square of each one's distance from its mean.
+struct Squares {
+    Eigen::RowVectorXd mean;
+
+    void fit(const Examples<double>& examples, Index /*wanted*/, std::uint64_t /*seed*/) {
+        mean = examples.samples.matrix(examples.some(1000)).colwise().mean();
+    }
+    Index units() const { return 2 * mean.size(); }
+    void transform(Block<const double> x, Block<double> units) const {
+        units << x, (x.rowwise() - mean).cwiseAbs2();
+    }
+    void fields(auto& archive) { archive.list("mean", mean); }
+};
 
 }  // namespace
 
@@ -116,4 +130,68 @@ TEST_CASE("results do not depend on the number of threads, and a const model can
     data.x(1500, 0) = data.x(5999, 0) = support::nan;
     CHECK_FAILS(model.predict(data.x), "row 1500");
     Eigen::setNbThreads(0);
+}
+
+TEST_CASE("a user's own layer is fitted, streamed and saved") {
+    const auto data = rings(3000, 0, 9);
+    Layered model(2, Model(1, 3), Squares{});
+    Stream stream(model);
+    model.fit(data.x, data.y);
+    CHECK(model.units() == 4);
+    CHECK(accuracy(data.y, model.predict(data.x)) > 0.95);
+    CHECK(load<decltype(model)>(Text(to_text(model))).scores(data.x) == model.scores(data.x));
+    stream.learn(data.x, data.y);
+    CHECK(accuracy(data.y, stream.model().predict(data.x)) > 0.93);
+}
+
+TEST_CASE("a layered model learns and is corrected one sample at a time") {
+    const auto data = rings(3000, 0, 10);
+    Layered model(2, Model(200, 3));
+    model.fit(data.x.topRows(30), data.y.head(30));
+    const double before = accuracy(data.y, model.predict(data.x));
+    for (Index i = 30; i < 3000; ++i) model.learn(data.x.row(i), data.y[i]);
+    CHECK(accuracy(data.y, model.predict(data.x)) > before + 0.05);
+    const int other = (model.predict(data.x.row(0)) + 1) % 3;
+    CHECK(model.correct(data.x.row(0), other));
+    CHECK(model.predict(data.x.row(0)) == other);
+}
+
+TEST_CASE("a layered model that has been moved from is refused") {
+    const auto data = rings(50, 0, 11);
+    Layered model(2, Model(20, 3));
+    const auto taken = std::move(model);
+    CHECK_FAILS(model.fit(data.x, data.y), "1 <= inputs");  // NOLINT(*-use-after-move)
+}
+
+TEST_CASE("units on kindred inputs find what a few neighbours share among many inputs") {
+    Draw draw(12);
+    const Rows<double> sources = draw.normals(3000, 16);
+    Rows<double> x = draw.normals(3000, 800) / 4;
+    for (Index j = 0; j < 800; ++j) x.col(j) += sources.col(j / 50);
+    const Eigen::VectorXi y = (sources.col(3).array().abs() > sources.col(9).array().abs()).cast<int>();
+    Layered model(800, Model(400, 2));
+    model.fit(x.topRows(2000), y.head(2000));
+    CHECK(accuracy(y.tail(1000), model.predict(x.bottomRows(1000))) > 0.88);
+}
+
+TEST_CASE("neither a wild value nor many rare categories spoil a layer") {
+    const auto test = rings(1000, 0, 2);
+    auto train = rings(1500, 0, 1);
+    Layered model(2, Model(256, 3));
+    model.fit(train.x, train.y);
+    const double clean = accuracy(test.y, model.predict(test.x));
+
+    const auto with_category = [](const Rows<double>& x) {
+        Rows<double> wider = Rows<double>::Zero(x.rows(), 202);
+        wider.leftCols(2) = x;
+        for (Index i = 0; i < x.rows(); ++i) wider(i, 2 + i % 200) = 1;
+        return wider;
+    };
+    Layered wide(202, Model(1024, 3));
+    wide.fit(with_category(train.x), train.y);
+    CHECK(accuracy(test.y, wide.predict(with_category(test.x))) > clean - 0.03);
+
+    train.x(7, 1) = 1e9;
+    model.fit(train.x, train.y);
+    CHECK(accuracy(test.y, model.predict(test.x)) > clean - 0.015);
 }

@@ -119,3 +119,109 @@ TEST_CASE("one sample does not undo a model that was trained on raw inputs") {
     stream.learn(data.x.row(0), data.y[0]);
     CHECK(accuracy_on(data, stream.model()) > 0.99);
 }
+
+TEST_CASE("a stream keeps a fitted model's calibration") {
+    const auto data = uneven_clouds(150);
+    Model fitted(6, 4);
+    fitted.fit(data.x, data.y);
+    Stream stream(fitted);
+    stream.learn(data.x.row(0), data.y[0]);
+    CHECK(difference(fitted.scores(data.x), stream.model().scores(data.x)) < 0.05);
+}
+
+TEST_CASE("a class that a fitted model never saw is learned at once") {
+    const auto data = clouds(34000, 40, 6, 3, 2);
+    Options without_fives;
+    for (const int label : data.y) without_fives.sample_weights.push_back(label == 5 ? 0 : 1);
+    Model fitted(40, 6);
+    fitted.fit(data.x, data.y, without_fives);
+    const auto recall = [&](Stream<Model> stream) {
+        stream.learn(data.x.topRows(3000), data.y.head(3000));
+        return ConfusionMatrix(data.y, stream.model().predict(data.x)).recall(5);
+    };
+    CHECK(recall(Stream(fitted)) > recall(Stream(Model(40, 6))) - 0.04);
+}
+
+TEST_CASE("wild rows do a stream no harm, wherever they come") {
+    const auto clean = uneven_clouds(30000);
+    Stream expected(Model(6, 4));
+    expected.learn(clean.x, clean.y);
+    for (const Index where : {0, 500, 20000, 29999}) {
+        auto data = clean;
+        data.x.row(where).setConstant(1e18);
+        Stream stream(Model(6, 4));
+        stream.learn(data.x, data.y);
+        CHECK(accuracy_on(clean, stream.model()) > accuracy_on(clean, expected.model()) - 0.003);
+        CHECK(log_loss_of(stream.model(), clean) < 1.03 * log_loss_of(expected.model(), clean));
+    }
+}
+
+TEST_CASE("a stream that forgets follows a change of scale or offset within ten half-lives") {
+    const auto data = clouds(20000, 6, 4, 2, 3);
+    for (const auto& [scale, offset] : {std::pair(1e6, 0.0), {1e-6, 0.0}, {1.0, 1e6}, {5.0, 20.0}}) {
+        Stream stream(Model(6, 4));
+        stream.forget(1000);
+        stream.learn(data.x, data.y);
+        const double before = accuracy_on(data, stream.model());
+        auto later = data;
+        later.x = later.x.array() * scale + offset;
+        stream.learn(later.x.topRows(10000), later.y.head(10000));
+        CHECK(accuracy_on(later, stream.model()) > before - 0.015);
+    }
+}
+
+TEST_CASE("a stream that does not forget takes in an input that wakes up") {
+    auto data = clouds(20000, 6, 4, 2, 4);
+    const auto awake = data.part(10000, 10000);
+    data.x.col(0).head(10000) *= 1e-6;
+    Stream stream(Model(6, 4));
+    stream.learn(data.x, data.y);
+    Model fitted(6, 4);
+    fitted.fit(awake.x, awake.y);
+    CHECK(accuracy_on(awake, stream.model()) > accuracy_on(awake, fitted) - 0.02);
+}
+
+TEST_CASE("a stream sorted by class is nearly as good as a mixed one") {
+    for (const Index samples : {4000, 40000}) {
+        const auto data = clouds(samples, 30, 8, 2.5, 5);
+        Stream mixed(Model(30, 2));
+        Stream sorted(Model(30, 2));
+        mixed.learn(data.x, data.y);
+        for (int label = 0; label < 8; ++label) {
+            for (Index i = 0; i < samples; ++i)
+                sorted.learn(data.x.row(i), data.y[i], data.y[i] == label ? 1 : 0);
+        }
+        CHECK(accuracy_on(data, sorted.model()) > accuracy_on(data, mixed.model()) - 0.03);
+        CHECK(log_loss_of(sorted.model(), data) < 1.3 * log_loss_of(mixed.model(), data));
+    }
+}
+
+TEST_CASE("a stream follows sample weights and class weights") {
+    const auto data = clouds(8000, 3, 2, 0.7, 6);
+    const auto share_of_ones = [&](const Options& options, double weight_of_ones) {
+        Stream stream(Model(3, 2), options);
+        for (Index i = 0; i < 8000; ++i)
+            stream.learn(data.x.row(i), data.y[i], data.y[i] == 1 ? weight_of_ones : 1);
+        return stream.model().predict(data.x).cast<double>().mean();
+    };
+    const double even = share_of_ones({}, 1);
+    CHECK(share_of_ones({}, 5) > even + 0.15);
+    CHECK(share_of_ones({.class_weights = {5, 1}}, 1) < even - 0.15);
+    CHECK(share_of_ones({.calibrate = false}, 5) > even + 0.15);
+    CHECK(share_of_ones({.class_weights = {5, 1}}, 5) == doctest::Approx(even).epsilon(0.02));
+}
+
+TEST_CASE("a stream shuffles each window") {
+    const auto data = clouds(4096, 10, 2, 1.5, 7);
+    const auto accuracy_with = [&](bool shuffle) {
+        Stream stream(Model(10, 2), {.keep = Keep::last, .shuffle = shuffle, .calibrate = false});
+        for (Index first = 0; first < 4096; first += 1024) {
+            for (int label = 0; label < 2; ++label) {
+                for (Index i = first; i < first + 1024; ++i)
+                    stream.learn(data.x.row(i), data.y[i], data.y[i] == label ? 1 : 0);
+            }
+        }
+        return accuracy_on(data, stream.model());
+    };
+    CHECK(accuracy_with(true) > accuracy_with(false) + 0.1);
+}

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "../kernels/largest.hpp"
-#include "scalar.hpp"
+#include "../samples/scoring.hpp"
 
 namespace perceptron {
 
@@ -21,7 +21,8 @@ concept SingleActivation =
         { activation(score, score) } -> std::semiregular;
     };
 
-/// Turns the scores and the threshold into an output: any value, or an Eigen vector.
+/// Turns the scores and the threshold into an output: any value, or an Eigen vector. It may also have a
+/// batch form, `(ScoreBlock, threshold, outputs)`, which writes the outputs of many samples at once.
 template <class A, class Scalar>
 concept MulticlassActivation = std::default_initializable<A> && !requires { A::on; } &&
                                std::invocable<const A, Scores<ScoreOf<Scalar>>, ScoreOf<Scalar>>;
@@ -65,6 +66,13 @@ struct Argmax {
     int operator()(const Vector& scores, Score /*threshold*/) const {
         return static_cast<int>(kernels::largest(scores.data(), scores.size()));
     }
+
+    template <Number Score>
+    void operator()(const ScoreBlock<Score>& scores, Score /*threshold*/,
+                    Eigen::Ref<Eigen::VectorXi> winners) const {
+        kernels::largest_of_each(scores.data(), scores.outerStride(), scores.cols(), scores.rows(),
+                                 winners.data());
+    }
 };
 
 /// 1 in the winner's place and 0 elsewhere.
@@ -94,6 +102,17 @@ struct Softmax {
         scores = (scores.array() - Score{scores[Argmax{}(scores, threshold)]}).exp();
         scores /= scores.sum();
         return scores;
+    }
+
+    /// Across the samples, so that the exponentials fill whole vectors.
+    template <std::floating_point Score>
+    void operator()(const ScoreBlock<Score>& scores, Score /*threshold*/, auto&& chances) const {
+        Eigen::ArrayX<Score> largest = scores.col(0);
+        for (const auto& column : scores.colwise()) largest = largest.max(column.array());
+        Eigen::ArrayX<Score> sum = Eigen::ArrayX<Score>::Zero(scores.rows());
+        for (Index k = 0; k < scores.cols(); ++k)
+            sum += chances.col(k).array() = (scores.col(k).array() - largest).exp();
+        chances.array().colwise() /= sum;
     }
 };
 

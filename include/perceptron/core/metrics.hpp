@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "inputs.hpp"
+#include "../samples/inputs.hpp"
 
 namespace perceptron {
 

@@ -28,10 +28,10 @@ public:
     using Model = std::variant<Plain, Layered<Plain>>;
 
     Classifier(Encoding encoding, Model model) : encoding_(std::move(encoding)), model_(std::move(model)) {
-        const Index inputs = std::visit([](const auto& any) { return any.inputs(); }, model_);
-        if (inputs != encoding_.inputs() || output().classes() != encoding_.classes().size())
-            detail::fail("the model and its encoding differ in size");
+        check_sizes();
     }
+
+    explicit Classifier(Blank tag) : model_(Plain(tag)) {}
 
     const Encoding& encoding() const { return encoding_; }
     const Model& model() const { return model_; }
@@ -72,76 +72,29 @@ public:
         return name_of(classify(encoding_.encode(cells)).front());
     }
 
+    void fields(auto& archive) {
+        archive.kind("kind", "classifier");
+        encoding_.fields(archive);
+        bool layered = model_.index() == 1;
+        archive.field("layered", layered);
+        if (archive.reading && layered) model_ = Layered<Plain>(Blank{});
+        std::visit([&](auto& model) { model.fields(archive); }, model_);
+        check_sizes();
+    }
+
 private:
+    void check_sizes() const {
+        const Index inputs = std::visit([](const auto& any) { return any.inputs(); }, model_);
+        if (inputs != encoding_.inputs() || output().classes() != encoding_.classes().size())
+            detail::fail("the model and its encoding differ in size");
+    }
+
     std::optional<std::string> name_of(std::optional<int> label) const {
         return label ? std::optional(encoding_.classes().names()[detail::extent(*label)]) : std::nullopt;
     }
 
     Encoding encoding_;
     Model model_;
-};
-
-template <>
-struct Stored<Encoding> {
-    static void write(detail::Writer& writer, const Encoding& encoding) {
-        const LibsvmShape shape = encoding.shape_.value_or(LibsvmShape{});
-        writer.list("classes", encoding.classes_.names());
-        writer.field("libsvm", shape.inputs, shape.base);
-        writer.list("missing", encoding.missing_);
-        writer.field("columns", encoding.columns_.size());
-        for (const Column& column : encoding.columns_) {
-            writer.field("column", column.name, column.role, column.fill);
-            if (column.role == Role::text) writer.list("categories", column.categories.names());
-        }
-    }
-
-    static Encoding read(detail::Reader& reader) {
-        const auto vocabulary = [&](const char* key) {
-            std::vector<std::string> names;
-            reader.list(key, names);
-            Vocabulary result(std::move(names));
-            reader.require(result.distinct(), "a list of names");
-            return result;
-        };
-        Encoding encoding;
-        encoding.classes_ = vocabulary("classes");
-        LibsvmShape shape;
-        reader.field("libsvm", shape.inputs, shape.base);
-        if (shape.inputs != 0) encoding.shape_ = shape;
-        reader.list("missing", encoding.missing_);
-        Index count = 0;
-        reader.field("columns", count);
-        reader.require((shape.base == 0 || shape.base == 1) && count <= max_columns &&
-                           (count == 0) != (shape.inputs == 0),
-                       "its encoding");
-        while (detail::size_of(encoding.columns_) < count) {
-            Column& column = encoding.columns_.emplace_back();
-            reader.field("column", column.name, column.role, column.fill);
-            reader.require(column.role <= Role::text, "a column's role");
-            if (column.role == Role::text) column.categories = vocabulary("categories");
-        }
-        return encoding;
-    }
-};
-
-template <>
-struct Stored<Classifier> {
-    static void write(detail::Writer& writer, const Classifier& classifier) {
-        detail::transfer_kind(writer, "kind", "classifier");
-        Stored<Encoding>::write(writer, classifier.encoding());
-        writer.field("layered", classifier.model().index());
-        std::visit([&]<class Model>(const Model& model) { Stored<Model>::write(writer, model); },
-                   classifier.model());
-    }
-
-    static Classifier read(detail::Reader& reader) {
-        detail::transfer_kind(reader, "kind", "classifier");
-        Encoding encoding = Stored<Encoding>::read(reader);
-        bool layered = false;
-        reader.field("layered", layered);
-        if (layered) return {std::move(encoding), Stored<Layered<Classifier::Plain>>::read(reader)};
-        return {std::move(encoding), Stored<Classifier::Plain>::read(reader)};
-    }
 };
 
 }  // namespace perceptron

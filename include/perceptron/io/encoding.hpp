@@ -8,9 +8,6 @@
 
 namespace perceptron {
 
-template <class Object>
-struct Stored;
-
 /// A file as a model sees it.
 struct Dataset {
     using Dense = Eigen::Matrix<double, Dynamic, Dynamic, Eigen::RowMajor>;
@@ -44,8 +41,10 @@ public:
     }
 
     /// For LIBSVM files. `source` is the name for messages.
-    Encoding(const std::string& source, const detail::Words& labels, LibsvmShape shape) : shape_(shape) {
-        learn_classes(source + ": the label", labels);
+    Encoding(const std::string& source, const LibsvmLabels& labels, LibsvmShape shape) : shape_(shape) {
+        detail::Words words;
+        for (const auto& [value, label] : labels) words.add(label.spelling, 0, label.rows);
+        learn_classes(source + ": the label", words);
         if (shape.inputs == 0) detail::fail<std::runtime_error>(source, ": no row has an input");
         detail::check_model_size(inputs(), classes_.size());
     }
@@ -82,7 +81,7 @@ public:
     Dataset read(Source source, TableOptions options = {}) const {
         Lines lines(std::move(source));
         if (shape_) return encode(read_libsvm(lines, shape_));
-        if (detail::looks_like_libsvm(lines.preview(1)))
+        if (is_libsvm(lines))
             lines.source().fail("it is a LIBSVM file, but the model was trained on a table");
         options.label.clear();
         options.missing.insert(options.missing.end(), missing_.begin(), missing_.end());
@@ -104,7 +103,10 @@ public:
     Dataset encode(LibsvmData&& file) const {
         Dataset data;
         if (file.dropped > 0) data.notices.push_back(dropped_notice(file.dropped));
-        label(file.labels, data);
+        detail::TextColumn text;
+        for (Index i = 0; i < file.labels.size(); ++i)
+            text.rows.push_back(file.label(i).empty() ? -1 : text.words.add(file.label(i), 0));
+        label(text, data);
         data.samples.emplace<Dataset::Sparse>().swap(file.samples);
         return data;
     }
@@ -157,10 +159,19 @@ public:
         return data;
     }
 
-private:
-    template <class>
-    friend struct Stored;
+    void fields(auto& archive) {
+        classes_.fields(archive, "classes");
+        LibsvmShape shape = shape_.value_or(LibsvmShape{});
+        archive.field("libsvm", shape.inputs, shape.base);
+        if (archive.reading && shape.inputs != 0) shape_ = shape;
+        archive.list("missing", missing_);
+        archive.objects("columns", columns_);
+        archive.require((shape.base == 0 || shape.base == 1) && detail::size_of(columns_) <= max_columns &&
+                            columns_.empty() != (shape.inputs == 0),
+                        "its encoding");
+    }
 
+private:
     /// A column of a table, on its way to the inputs from number `input`.
     struct Feed {
         Index place;
@@ -180,10 +191,9 @@ private:
         for (const auto& word : text.words.all()) category_of.push_back(column.categories.find(word.text));
         const auto unseen = std::find(category_of.begin(), category_of.end(), -1);
         if (unseen != category_of.end()) {
-            notices.push_back(
-                table.describe(place) + " has values that training never saw, such as " +
-                detail::cite(text.words.all()[detail::extent(unseen - category_of.begin())].text) +
-                "; they count as missing");
+            notices.push_back(table.describe(place) + " has values that training never saw, such as " +
+                              cite(text.words.all()[detail::extent(unseen - category_of.begin())].text) +
+                              "; they count as missing");
         }
         for (int& row : text.rows) row = row < 0 ? row : category_of[detail::extent(row)];
         return {place, input, 0, std::move(text.rows)};
@@ -195,7 +205,7 @@ private:
         const auto known = [&](int label) { return label >= 0 && label < classes_.size(); };
         if (data.unseen.empty() || std::any_of(data.labels.begin(), data.labels.end(), known)) return;
         const std::string doubt = table.describe(place) + " should be the label, but " +
-                                  detail::cite(data.unseen[0]) + " is not one of the model's classes";
+                                  cite(data.unseen[0]) + " is not one of the model's classes";
         const bool placeholder = data.unseen.size() == 1 && table.rows() > 1;
         if (table.numbers(place) > 0 && !placeholder)
             table.fail(doubt, "; is there an extra column, or another separator? (option: separator)");
@@ -223,7 +233,7 @@ private:
         const auto lone = std::find_if(labels.all().begin(), labels.all().end(),
                                        [](const auto& word) { return word.count == 1; });
         if (classes_.size() == spellings && rows > 2 * spellings && lone != labels.all().end())
-            notices_.push_back("only one row has the label " + detail::cite(lone->text) +
+            notices_.push_back("only one row has the label " + cite(lone->text) +
                                "; is it a misspelling, a header or a total?");
     }
 

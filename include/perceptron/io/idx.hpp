@@ -4,8 +4,8 @@
 #include <Eigen/Core>
 #include <array>
 
-#include "../core/inputs.hpp"
-#include "../core/weights.hpp"
+#include "../samples/inputs.hpp"
+#include "../training/weights.hpp"
 #include "files/lines.hpp"
 
 namespace perceptron {
@@ -42,8 +42,9 @@ Matrix read_idx_values(Source& source, Index rows, Index columns) {
     auto* stored = reinterpret_cast<Stored*>(bytes.data());
     for (Index i = 0; sizeof(Stored) > 1 && i < values.size(); ++i)
         stored[i] = from_big_endian<Stored>(bytes.data() + i * Index{sizeof(Stored)});
-    const bool fits =
-        convert(stored, 1, values.size(), values.data()) && kernels::all_finite(values.data(), values.size());
+    const bool fits = convert_all(std::span(stored, extent(values.size())),
+                                  Eigen::Map<Eigen::VectorX<T>>(values.data(), values.size())) &&
+                      kernels::all_finite(values.data(), values.size());
     if (!fits)
         source.fail("it holds a value that is not finite, or does not fit ",
                     std::integral<T> ? "an integer" : "the scalar");

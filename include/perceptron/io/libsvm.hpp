@@ -2,11 +2,12 @@
 #pragma once
 
 #include <Eigen/SparseCore>
+#include <map>
 #include <numeric>
 
-#include "../core/weights.hpp"
+#include "../training/weights.hpp"
 #include "files/lines.hpp"
-#include "table/vocabulary.hpp"
+#include "files/text.hpp"
 
 namespace perceptron {
 
@@ -16,16 +17,24 @@ struct LibsvmShape {
     int base = 1;
 };
 
+struct LibsvmLabel {
+    std::string spelling;  ///< the first in the file
+    Index rows = 0;
+};
+
+/// The labels that occur, by their values.
+using LibsvmLabels = std::map<double, LibsvmLabel>;
+
 struct LibsvmData {
     Eigen::SparseMatrix<double, Eigen::RowMajor> samples;
-    detail::TextColumn labels;
+    Eigen::VectorXd labels;  ///< NaN where a row has none
+    LibsvmLabels classes;
     LibsvmShape shape;
     Index dropped = 0;  ///< entries beyond the width that was given
 
     /// A row's label as the file spells it; empty if it has none.
     std::string_view label(Index row) const {
-        const int word = labels.rows[detail::extent(row)];
-        return word < 0 ? std::string_view() : labels.words.all()[detail::extent(word)].text;
+        return kernels::is_finite(labels[row]) ? classes.at(labels[row]).spelling : std::string_view();
     }
 };
 
@@ -61,7 +70,7 @@ public:
         const Index start = lines_.offset();
         whole_ = bytes >= lines_.source().size();
         std::string_view line;
-        while ((data_.labels.rows.empty() || lines_.offset() - start < bytes) && lines_.next(line)) {
+        while ((labels_.empty() || lines_.offset() - start < bytes) && lines_.next(line)) {
             line = trimmed(line.substr(0, line.find('#')));
             if (line.empty()) continue;
             take_label(line);
@@ -70,8 +79,12 @@ public:
         }
         const int base = lowest_ == 0 ? 0 : 1;
         data_.shape = shape_.value_or(LibsvmShape{highest_ + 1 - base, base});
-        LibsvmData result{{}, std::move(data_.labels), data_.shape, data_.dropped};
-        result.samples.resize(size_of(result.labels.rows), result.shape.inputs);
+        LibsvmData result{{},
+                          Eigen::Map<Eigen::VectorXd>(labels_.data(), size_of(labels_)),
+                          std::move(data_.classes),
+                          data_.shape,
+                          data_.dropped};
+        result.samples.resize(size_of(labels_), result.shape.inputs);
         for (Index i = 0; i < entries_.size(); ++i) entries_.index(i) -= result.shape.base;
         result.samples.data().swap(entries_);
         std::copy(ends_.begin(), ends_.end(), result.samples.outerIndexPtr());
@@ -83,16 +96,18 @@ private:
         std::string_view rest = line;
         const std::string_view label = take_word(rest);
         if (label.find(':') != std::string_view::npos) {
-            data_.labels.rows.push_back(-1);
+            labels_.push_back(std::numeric_limits<double>::quiet_NaN());
             return;
         }
-        const std::size_t known = data_.labels.words.all().size();
-        data_.labels.rows.push_back(data_.labels.words.add(label, lines_.number()));
-        if (data_.labels.words.all().size() > known && !parse(label)) {
+        const std::optional<double> value = parse(label);
+        if (!value) {
             lines_.fail(cite(label), label.find(',') != std::string_view::npos
                                          ? " is several labels, and a sample can have only one"
                                          : " is not a LIBSVM label, which is a number");
         }
+        labels_.push_back(*value);
+        LibsvmLabel& known = data_.classes[*value];
+        if (known.rows++ == 0) known.spelling = label;
         line = rest;
         if (take_word(rest).starts_with("qid:")) line = rest;
     }
@@ -166,6 +181,7 @@ private:
     std::optional<LibsvmShape> shape_;
     LibsvmData data_;
     decltype(LibsvmData::samples)::Storage entries_;
+    std::vector<double> labels_;
     std::vector<int> ends_{0};
     bool whole_ = true;
     int lowest_ = 1;
@@ -173,6 +189,11 @@ private:
 };
 
 }  // namespace detail
+
+/// Whether the lines to come are in this format, and not a table.
+inline bool is_libsvm(Lines& lines) {
+    return detail::looks_like_libsvm(lines.preview(1));
+}
 
 /// The rows in the next `bytes` or so of a text; none at its end. Without a shape, the base is 0 if any index
 /// is, and the width just holds the largest index.

@@ -8,18 +8,26 @@
 #include "files/text.hpp"
 
 namespace perceptron {
-namespace detail {
 
+/// An activation's name in C++. Specialise it to write a model with your own.
 template <class Activation>
-inline constexpr std::string_view activation_name =
-    std::same_as<Activation, Bipolar>          ? "Bipolar"
-    : std::same_as<Activation, Sign>           ? "Sign"
-    : std::same_as<Activation, Step>           ? "Step"
-    : std::same_as<Activation, Argmax>         ? "Argmax"
-    : std::same_as<Activation, OneHot>         ? "OneHot"
-    : std::same_as<Activation, ArgmaxOrReject> ? "ArgmaxOrReject"
-    : std::same_as<Activation, Softmax>        ? "Softmax"
-                                               : "";
+inline constexpr std::string_view source_name{};
+template <>
+inline constexpr std::string_view source_name<Bipolar> = "perceptron::Bipolar";
+template <>
+inline constexpr std::string_view source_name<Sign> = "perceptron::Sign";
+template <>
+inline constexpr std::string_view source_name<Step> = "perceptron::Step";
+template <>
+inline constexpr std::string_view source_name<Argmax> = "perceptron::Argmax";
+template <>
+inline constexpr std::string_view source_name<OneHot> = "perceptron::OneHot";
+template <>
+inline constexpr std::string_view source_name<ArgmaxOrReject> = "perceptron::ArgmaxOrReject";
+template <>
+inline constexpr std::string_view source_name<Softmax> = "perceptron::Softmax";
+
+namespace detail {
 
 template <Number T>
 std::string type_name() {
@@ -37,38 +45,37 @@ std::string literal(T value) {
                                       : "L");
 }
 
-template <Number T, Number From>
-std::string array_literal(const From* values, Index count) {
-    std::string text = "    std::array<" + type_name<T>() + ", " + std::to_string(count) + ">{";
-    for (Index i = 0; i < count; ++i) text += (i % 12 == 0 ? "\n        " : " ") + literal(values[i]) + ",";
+template <Number T>
+std::string array_literal(std::span<const T> values) {
+    std::string text = "    std::array<" + type_name<T>() + ", " + std::to_string(values.size()) + ">{";
+    for (std::size_t i = 0; i < values.size(); ++i)
+        text += (i % 12 == 0 ? "\n        " : " ") + literal(values[i]) + ",";
     return text + "\n    },\n";
 }
 
 }  // namespace detail
 
 /// A header that defines `constexpr` model `name`, with its sizes fixed. It has the weights, the biases and
-/// the threshold; a copy of it learns in raw units. The activation must be one of the library's.
+/// the threshold; a copy of it learns in raw units.
 template <Number Scalar, class Activation, int Inputs, int Neurons>
-    requires(!detail::activation_name<Activation>.empty())
-std::string to_source(const detail::LinearModel<Scalar, Activation, Inputs, Neurons>& model,
-                      std::string_view name) {
+    requires(!source_name<Activation>.empty())
+std::string to_source(const LinearModel<Scalar, Activation, Inputs, Neurons>& model, std::string_view name) {
     const auto is_letter = [](char c) { return c == '_' || ((c | ' ') >= 'a' && (c | ' ') <= 'z'); };
     if (name.empty() || !is_letter(name[0]) ||
         !std::all_of(name.begin(), name.end(), [&](char c) { return is_letter(c) || detail::is_digit(c); })) {
         detail::fail("to_source: the name must be a C++ identifier");
     }
-    const auto weights = detail::Access::get(model).weights;
+    const auto& weights = model.parameters();
     std::string text =
         "#pragma once\n\n#include <perceptron/perceptron.hpp>\n\ninline constexpr perceptron::";
     text += Neurons == 1 ? "Perceptron<" : "MulticlassPerceptron<";
-    text += detail::type_name<Scalar>() +
-            ", perceptron::" + std::string(detail::activation_name<Activation>) + ", " +
+    text += detail::type_name<Scalar>() + ", " + std::string(source_name<Activation>) + ", " +
             std::to_string(weights.inputs());
     if (Neurons != 1) text += ", " + std::to_string(weights.neurons());
-    text += "> " + std::string(name) + "{\n" +
-            detail::array_literal<Scalar>(weights.matrix.data(), weights.size());
-    text += Neurons == 1 ? "    " + detail::literal(*weights.bias.data()) + ",\n"
-                         : detail::array_literal<ScoreOf<Scalar>>(weights.bias.data(), weights.neurons());
+    text +=
+        "> " + std::string(name) + "{\n" + detail::array_literal<Scalar>(detail::span_of(weights.weights()));
+    text += Neurons == 1 ? "    " + detail::literal(weights.bias()[0]) + ",\n"
+                         : detail::array_literal<ScoreOf<Scalar>>(detail::span_of(weights.bias()));
     return text + "    " + detail::literal(model.threshold()) + ",\n};\n";
 }
 

@@ -1,7 +1,11 @@
 // Computes sparsely wired units, with the lanes running across the samples.
 #pragma once
 
+#include <atomic>
+
 #include "columns.hpp"
+#include "parallel.hpp"
+#include "scaling.hpp"
 
 namespace perceptron::kernels {
 
@@ -59,5 +63,33 @@ struct Associate {
         return all_watched_finite<T, Lanes>(probe);
     }
 };
+
+/// Writes the units of `count` rows. Returns false on overflow. Threads share the units in whole groups, so
+/// each unit is computed the same way however many there are.
+template <class Activation, class T>
+bool associate(const Wiring<T>& wiring, const Scaling<T>& scaling, const T* from, Index from_stride,
+               Index count, Index inputs, T* to, Index stride) {
+    const Index panels = (count + panel - 1) / panel;
+    auto rows = detail::Buffer<T>::zeros(panels * panel * inputs);
+    detail::Buffer<T> columns(rows.size());
+    for (Index i = 0; i < count; ++i) standardise(from + i * from_stride, scaling, inputs, &rows[i * inputs]);
+    for (Index i = 0; i < count; i += panel)
+        transpose(&rows[i * inputs], inputs, panel, inputs, &columns[i * inputs], panel);
+
+    constexpr Index group = 64;
+    const Index groups = std::max<Index>(1, wiring.units / group);
+    std::atomic<bool> finite = true;
+    detail::in_parallel(
+        groups, static_cast<double>(wiring.units * wiring.fan_in * 4 * count), [&](Index first, Index last) {
+            const Index end = last == groups ? wiring.units : last * group;
+            for (Index i = 0; i < count; i += panel) {
+                if (!run<Associate<Activation>, T>(wiring.units, &wiring, first * group, end,
+                                                   &columns[i * inputs], std::min(panel, count - i),
+                                                   to + i * stride, stride))
+                    finite = false;
+            }
+        });
+    return finite;
+}
 
 }  // namespace perceptron::kernels

@@ -3,34 +3,10 @@
 
 #include <atomic>
 #include <concepts>
-#include <cstddef>
 
-#if defined(__GNUC__)
-#define PERCEPTRON_INLINE [[gnu::always_inline]] inline
-#define PERCEPTRON_INLINE_LAMBDA __attribute__((always_inline))
-#define PERCEPTRON_NOINLINE [[gnu::noinline]]
-// For code that runs once a fit or once an epoch: it is compiled for size, which takes less time.
-#define PERCEPTRON_RARE [[gnu::cold]]
-#define PERCEPTRON_UNROLL _Pragma("GCC unroll 16")
-#else
-#define PERCEPTRON_INLINE inline
-#define PERCEPTRON_INLINE_LAMBDA
-#define PERCEPTRON_NOINLINE
-#define PERCEPTRON_RARE
-#define PERCEPTRON_UNROLL
-#endif
-
-#if defined(__GNUC__) && (defined(__SSE2__) || defined(__aarch64__))
-#define PERCEPTRON_VECTORS
-// GCC for Windows cannot align the stack for wider vectors.
-#if defined(__x86_64__) && !defined(_WIN32)
-#define PERCEPTRON_WIDE_VECTORS
-#endif
-#endif
+#include "config.hpp"
 
 namespace perceptron {
-
-using Index = std::ptrdiff_t;
 
 /// The builds of the kernels. `baseline` is SSE2, NEON, or plain C++ where there is neither.
 enum class Path { baseline, avx2, avx512 };
@@ -60,19 +36,19 @@ template <class T>
 concept Vectorised = std::same_as<T, float> || std::same_as<T, double> || std::same_as<T, int>;
 
 template <class Kernel, int Lanes, class... Args>
-PERCEPTRON_NOINLINE auto on_baseline(Args... args) {
+PERCEPTRON_NOINLINE PERCEPTRON_FLATTEN auto on_baseline(Args... args) {
     return Kernel::template run<Lanes>(args...);
 }
 
 #if defined(PERCEPTRON_WIDE_VECTORS)
 template <class Kernel, int Lanes, class... Args>
-[[gnu::target("avx2,fma")]] PERCEPTRON_NOINLINE auto on_avx2(Args... args) {
+[[gnu::target("avx2,fma")]] PERCEPTRON_NOINLINE PERCEPTRON_FLATTEN auto on_avx2(Args... args) {
     return Kernel::template run<Lanes>(args...);
 }
 
 template <class Kernel, int Lanes, class... Args>
-[[gnu::target("avx512f,avx512vl,avx512dq,avx512bw,avx2,fma")]] PERCEPTRON_NOINLINE auto on_avx512(
-    Args... args) {
+[[gnu::target("avx512f,avx512vl,avx512dq,avx512bw,avx2,fma")]] PERCEPTRON_NOINLINE PERCEPTRON_FLATTEN auto
+on_avx512(Args... args) {
     return Kernel::template run<Lanes>(args...);
 }
 #endif

@@ -37,9 +37,14 @@ struct ExactDot {
                 load_as<T, Lanes>(a, w + at);
                 load(b, x + at);
                 if (at != done) drop_overlap<T>(b, done - at);
-                total += __builtin_convertvector(a, Wrapping) * __builtin_convertvector(b, Wrapping);
-                const Estimate product =
-                    __builtin_convertvector(a, Estimate) * __builtin_convertvector(b, Estimate);
+                Wrapping wrapping[2];
+                Estimate estimate[2];
+                convert_lanes(wrapping[0], a);
+                convert_lanes(wrapping[1], b);
+                convert_lanes(estimate[0], a);
+                convert_lanes(estimate[1], b);
+                total += wrapping[0] * wrapping[1];
+                const Estimate product = estimate[0] * estimate[1];
                 size += product > 0 ? product : -product;
             }
             if (folded<Fold::sum, float, Lanes>(size) < 1e9F) {

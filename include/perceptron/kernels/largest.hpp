@@ -67,4 +67,10 @@ struct LargestOfEach {
     }
 };
 
+template <class T>
+void largest_of_each(const T* scores, Index stride, Index neurons, Index samples, int* winners,
+                     const int* skip = nullptr) {
+    run<LargestOfEach, T>(samples, scores, stride, neurons, samples, skip, winners);
+}
+
 }  // namespace perceptron::kernels

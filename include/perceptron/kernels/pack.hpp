@@ -75,6 +75,18 @@ PERCEPTRON_INLINE void load_as(Pack<To, Lanes>& pack, const From* from) {
     }
 }
 
+/// to = from, lane by lane.
+template <class To, class From>
+PERCEPTRON_INLINE void convert_lanes(To& to, const From& from) {
+    if constexpr (std::is_arithmetic_v<From>) {
+        to = static_cast<To>(from);
+    } else {
+#if defined(__GNUC__)
+        to = __builtin_convertvector(from, To);
+#endif
+    }
+}
+
 PERCEPTRON_INLINE void prefetch([[maybe_unused]] const void* address) {
 #if defined(__GNUC__)
     __builtin_prefetch(address);

@@ -14,7 +14,8 @@ struct Neurons {
     const T* bias;
     Index count;
     Index inputs;
-    Index stride;  ///< from one neuron's weights to the next's
+    Index stride;            ///< from one neuron's weights to the next's
+    Index input_stride = 1;  ///< more only for sparse samples
 };
 
 /// Sets the first lanes of `dots` to x · each of `Width` rows of weights, and repeats them in the other
@@ -71,6 +72,18 @@ struct Dot {
     }
 };
 
+/// ‖x‖². Squares that are too large for T may still fit a double.
+template <class T>
+PERCEPTRON_NOINLINE double squared_norm(const T* values, Index count) {
+    if constexpr (std::floating_point<T>) {
+        const T sum = run<Dot, T>(count, values, values, count);
+        if (is_finite(sum)) return static_cast<double>(sum);
+    }
+    double sum = 0;
+    for (Index j = 0; j < count; ++j) sum += static_cast<double>(values[j]) * static_cast<double>(values[j]);
+    return sum;
+}
+
 /// The scores of two or more neurons come in small vectors of this many.
 template <int Lanes>
 inline constexpr int group = Lanes < 4 ? Lanes : 4;
@@ -112,9 +125,9 @@ struct ScoreRow {
     }
 };
 
-/// Scores one sample, inline. Returns false on overflow, NaN or infinity.
+/// Scores one sample. Returns false on overflow, NaN or infinity.
 template <class T, class Weight>
-PERCEPTRON_INLINE bool score_row_here(const Neurons<T, Weight>& neurons, const T* row, T* scores) {
+PERCEPTRON_INLINE bool score_row(const Neurons<T, Weight>& neurons, const T* row, T* scores) {
     const Index inputs = neurons.inputs;
     if constexpr (std::is_integral_v<T>) {
         for (Index k = 0; k < neurons.count; ++k) {
@@ -129,12 +142,6 @@ PERCEPTRON_INLINE bool score_row_here(const Neurons<T, Weight>& neurons, const T
     } else {
         return run<ScoreRow, T>(inputs, &neurons, row, scores);
     }
-}
-
-/// The same as a call, for the loops over a batch.
-template <class T>
-PERCEPTRON_NOINLINE bool score_row(const Neurons<T>& neurons, const T* row, T* scores) {
-    return score_row_here(neurons, row, scores);
 }
 
 }  // namespace perceptron::kernels

@@ -5,6 +5,15 @@
 
 namespace perceptron::kernels {
 
+/// Where some dense rows start. Kernels round up and fetch ahead, so `slack` more starts can be read.
+template <class T>
+struct RowList {
+    static constexpr Index slack = 128;
+    const T* const* starts;
+    Index count;
+    bool scattered;  ///< the hardware will not foresee the next
+};
+
 /// The samples in one register tile.
 inline constexpr int tile_rows = 4;
 

@@ -3,8 +3,7 @@
 
 #include <algorithm>
 
-#include "integer.hpp"
-#include "pack.hpp"
+#include "row.hpp"
 
 namespace perceptron::kernels {
 
@@ -14,6 +13,7 @@ struct SparseRow {
     const T* values;
     const int* indices;
     Index count;
+    const int* ahead = nullptr;  ///< as many indices again, whose weights are worth fetching meanwhile
 };
 
 /// Fetches a row that is read once, so that it does not push the weights out of the cache.
@@ -27,42 +27,30 @@ PERCEPTRON_INLINE void prefetch_passing([[maybe_unused]] const SparseRow<T>& row
 #endif
 }
 
-/// `values[neuron * neuron_stride + input * input_stride]`. Vectors need a neuron stride of 1.
-template <class Weight>
-struct StridedWeights {
-    const Weight* values;
-    Index neurons;
-    Index neuron_stride;
-    Index input_stride;
-};
-
-template <class Weight>
-StridedWeights(const Weight*, Index, Index, Index) -> StridedWeights<Weight>;
-
+/// Vectors need the neurons of an input to lie side by side.
 struct ScoreSparse {
     template <int Lanes, class T>
-    PERCEPTRON_INLINE static bool run(const StridedWeights<T>* w, const T* bias, const SparseRow<T>* x,
-                                      const int* ahead, T* scores) {
+    PERCEPTRON_INLINE static bool run(const Neurons<T>* w, const SparseRow<T>* x, T* scores) {
         Pack<T, Lanes> probe{};
-        if (w->neurons == Lanes && w->input_stride == Lanes && ahead == nullptr) {
+        if (w->count == Lanes && w->input_stride == Lanes && x->ahead == nullptr) {
             // With constant strides, an entry costs three loads and a multiply-add.
-            some<Lanes, 1>(StridedWeights<T>{w->values, Lanes, 1, Lanes}, bias, *x, nullptr, 0, scores,
-                           probe);
+            some<Lanes, 1>(Neurons<T>{w->weights, w->bias, Lanes, w->inputs, 1, Lanes}, *x, nullptr, 0,
+                           scores, probe);
         } else {
-            for (Index done = 0; done < w->neurons; done += Index{2} * Lanes)
-                some<Lanes, 2>(*w, bias, *x, ahead, done, scores, probe);
+            for (Index done = 0; done < w->count; done += Index{2} * Lanes)
+                some<Lanes, 2>(*w, *x, x->ahead, done, scores, probe);
         }
         return all_watched_finite<T, Lanes>(probe);
     }
 
     /// `Width` vectors of neurons, for enough entries at a time to make four chains.
     template <int Lanes, int Width, class T>
-    PERCEPTRON_INLINE static void some(StridedWeights<T> w, const T* bias, SparseRow<T> x, const int* ahead,
-                                       Index first, T* scores, Pack<T, Lanes>& probe) {
+    PERCEPTRON_INLINE static void some(Neurons<T> w, SparseRow<T> x, const int* ahead, Index first, T* scores,
+                                       Pack<T, Lanes>& probe) {
         using V = Pack<T, Lanes>;
-        const Index at[2] = {std::min(first, w.neurons - Lanes),
-                             std::min(first + Index{Width - 1} * Lanes, w.neurons - Lanes)};
-        const T* const starts[2] = {w.values + at[0] * w.neuron_stride, w.values + at[1] * w.neuron_stride};
+        const Index at[2] = {std::min(first, w.count - Lanes),
+                             std::min(first + Index{Width - 1} * Lanes, w.count - Lanes)};
+        const T* const starts[2] = {w.weights + at[0] * w.stride, w.weights + at[1] * w.stride};
         V sums[4] = {};
         const auto multiply = [&](Index entry, int chain) PERCEPTRON_INLINE_LAMBDA {
             if (ahead != nullptr) {
@@ -88,7 +76,7 @@ struct ScoreSparse {
         PERCEPTRON_UNROLL
         for (int i = 0; i < Width; ++i) {
             V score;
-            load(score, bias + at[i]);
+            load(score, w.bias + at[i]);
             score += sums[i];
             store(scores + at[i], score);
             watch<T>(probe, score);
@@ -97,15 +85,13 @@ struct ScoreSparse {
 };
 
 /// scores = W x + bias. Returns false on overflow, NaN or infinity.
-/// `ahead` is null, or as many indices as x has, whose weights are fetched meanwhile.
 template <class T, class Weight>
-bool score_sparse(const StridedWeights<Weight>& w, const T* bias, const SparseRow<T>& x, T* scores,
-                  [[maybe_unused]] const int* ahead = nullptr) {
+bool score_sparse(const Neurons<T, Weight>& w, const SparseRow<T>& x, T* scores) {
     if constexpr (std::is_integral_v<T>) {
-        for (Index k = 0; k < w.neurons; ++k) {
-            std::int64_t sum = bias[k];
+        for (Index k = 0; k < w.count; ++k) {
+            std::int64_t sum = w.bias[k];
             for (Index entry = 0; entry < x.count; ++entry) {
-                const Weight weight = w.values[k * w.neuron_stride + x.indices[entry] * w.input_stride];
+                const Weight weight = w.weights[k * w.stride + x.indices[entry] * w.input_stride];
                 if (!add_product(sum, weight, x.values[entry])) return false;
             }
             if (!std::in_range<T>(sum)) return false;
@@ -115,11 +101,10 @@ bool score_sparse(const StridedWeights<Weight>& w, const T* bias, const SparseRo
     } else {
 #if defined(PERCEPTRON_VECTORS)
         if constexpr (std::same_as<T, float>) {
-            if (w.neurons == 2 && w.neuron_stride == 1)
-                return on_baseline<ScoreSparse, 2>(&w, bias, &x, ahead, scores);
+            if (w.count == 2 && w.stride == 1) return on_baseline<ScoreSparse, 2>(&w, &x, scores);
         }
 #endif
-        return run<ScoreSparse, T>(w.neuron_stride == 1 ? w.neurons : 1, &w, bias, &x, ahead, scores);
+        return run<ScoreSparse, T>(w.stride == 1 ? w.count : 1, &w, &x, scores);
     }
 }
 

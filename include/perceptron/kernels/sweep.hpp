@@ -5,6 +5,49 @@
 
 namespace perceptron::kernels {
 
+/// Weights in training: a padded row for each neuron, then the biases. A single output is the second of two
+/// classes, whose first always scores 0.
+template <class T>
+struct Learner {
+    T* weights;
+    T* lag;       ///< null, or laid out likewise: Σ time Δw
+    double time;  ///< of row 0
+    Index neurons;
+    Index inputs;
+    Index stride;
+
+    Neurons<T> view() const { return {weights, weights + neurons * stride, neurons, inputs, stride}; }
+
+    /// Raises the label's neuron and lowers the rival's. `add(to, step)` does to += step x.
+    template <class Add>
+    PERCEPTRON_INLINE void move(Index row, int label, int rival, T step, Add add) const {
+        const auto one = [&](T* state, Index neuron, T by) PERCEPTRON_INLINE_LAMBDA {
+            add(state + neuron * stride, by);
+            state[neurons * stride + neuron] += by;
+        };
+        const auto both = [&](T* state, T by) PERCEPTRON_INLINE_LAMBDA {
+            if (neurons == 1) return one(state, 0, by * static_cast<T>(label - rival));
+            one(state, label, by);
+            one(state, rival, -by);
+        };
+        both(weights, step);
+        if (lag != nullptr) both(lag, step * static_cast<T>(time + static_cast<double>(row)));
+    }
+};
+
+/// Some rows to present.
+template <class T>
+struct Block {
+    Learner<T> learner;
+    const T* const* rows;
+    const T* const* ahead;  ///< rows to fetch meanwhile
+    const int* labels;      ///< readable up to a whole number of vectors
+    Index first;            ///< the number of the first row
+    Index count;
+    T limit;    ///< rows that lead by more may be passed over
+    T* scores;  ///< room for a vector per neuron, and one more
+};
+
 /// Class numbers are held as T, so that every comparison is between like vectors. No select shares an arm
 /// with the one before it: GCC would merge their masks, lane by lane if the vector is wider
 /// than the build's own.
@@ -17,13 +60,13 @@ struct Standings {
     V rival{};  ///< that class
     V probe{};
 
-    PERCEPTRON_INLINE void rank(const T* scores, Index classes) {
+    PERCEPTRON_INLINE void rank(const T* scores, Index classes, Index stride = Lanes) {
         best = std::numeric_limits<T>::lowest() - V{};
         rival = label == V{} ? T{1} - V{} : V{};
         V k{};
         for (Index i = 0; i < classes; ++i, k += 1) {
             V score;
-            load(score, scores + i * Lanes);
+            load(score, scores + i * stride);
             enter<true>(k, score);
         }
     }
@@ -58,26 +101,17 @@ struct Standings {
 /// s (x_i·x_j + 1), so the result is that of taking one sample at a time.
 template <class T>
 struct Sweep {
-    Neurons<T> neurons;  ///< padded with zeros up to `stride`, as the rows are
-    const T* rows;       ///< `neurons.stride` apart, and readable up to a whole number of vectors
-    const int* labels;   ///< likewise
-    Index count;
-    T limit;                ///< samples that lead by more are passed over
-    T* scores;              ///< room for a vector per neuron, and one more
-    const T* const* ahead;  ///< rows to fetch meanwhile
-
-    /// Calls `consider(lanes, sample, rival, own score, rival's score)`, which returns the step that it has
-    /// taken. A single output is the second of two classes, whose first always scores 0. Returns how many
-    /// samples are done: all, unless a score is not finite.
-    template <int Lanes, class Consider>
-    PERCEPTRON_INLINE static Index run(const Sweep* given, Consider* consider) {
+    /// The rows must lie side by side, padded as the weights are, and be readable up to a whole number of
+    /// vectors. Returns how many are done: all, unless a score is not finite.
+    template <int Lanes, class Step>
+    PERCEPTRON_INLINE static Index run(const Block<T>* given, Step* step_for) {
         using V = Pack<T, Lanes>;
-        const Sweep sweep = *given;
-        const Neurons<T>& neurons = sweep.neurons;
+        const Block<T> sweep = *given;
+        const Neurons<T> neurons = sweep.learner.view();
         const int unmoved = neurons.count == 1 ? 1 : 0;
         store(sweep.scores, V{});
         for (Index first = 0; first < sweep.count; first += Lanes) {
-            const T* rows = sweep.rows + first * neurons.stride;
+            const T* rows = sweep.rows[first];
             const auto count = static_cast<int>(std::min<Index>(Lanes, sweep.count - first));
             int fetched = 0;
             // A little at a time: in bursts, memory and arithmetic would take turns.
@@ -112,10 +146,16 @@ struct Sweep {
                     continue;
                 }
                 V products;
-                dots<Lanes>(products, rows + i * neurons.stride, rows, neurons.stride);
+                const T* row = rows + i * neurons.stride;
+                dots<Lanes>(products, row, rows, neurons.stride);
                 products += 1;
-                const T step = (*consider)(std::integral_constant<int, Lanes>{}, first + i, rival,
-                                           sweep.scores[label * Lanes + i], rival_score);
+                const T step = (*step_for)(
+                    sweep.first + first + i, 0, label, rival, sweep.scores[label * Lanes + i], rival_score,
+                    [&]() PERCEPTRON_INLINE_LAMBDA { return norm_of<Lanes>(row, neurons.stride); });
+                sweep.learner.move(sweep.first + first + i, label, rival, step,
+                                   [&](T* to, T by) PERCEPTRON_INLINE_LAMBDA {
+                                       add_scaled<Lanes>(to, by, row, neurons.stride);
+                                   });
                 const auto follow = [&](int moved, T by) PERCEPTRON_INLINE_LAMBDA {
                     V score;
                     load(score, sweep.scores + moved * Lanes);
@@ -147,14 +187,15 @@ struct Sweep {
     }
 
     template <int Lanes>
-    PERCEPTRON_INLINE static T squared_norm(const T* row, Index length) {
+    PERCEPTRON_INLINE static double norm_of(const T* row, Index length) {
         Pack<T, Lanes> sum{};
         for (Index j = 0; j < length; j += Lanes) {
             Pack<T, Lanes> x;
             load(x, row + j);
             sum += x * x;
         }
-        return folded<Fold::sum, T, Lanes>(sum);
+        const T total = folded<Fold::sum, T, Lanes>(sum);
+        return is_finite(total) ? static_cast<double>(total) : squared_norm(row, length);
     }
 
     /// Lane j of `result` = x · row j.

@@ -1,85 +1,64 @@
-// Connects a model to the trainer.
+// Connects a model to training.
 #pragma once
 
-#include "../training/fit.hpp"
 #include "linear_model.hpp"
 
-namespace perceptron {
+namespace perceptron::detail {
 
-/// Sees the model that a fit would return if it ended after this epoch. Returns false to end it.
 template <class Model>
-using EpochCallback = std::function<bool(const Model&, const Report&)>;
+Learned<typename Model::Score> learned_by(const Model& model) {
+    return {Parameters<typename Model::Score>(model.parameters()), model.threshold(), model.experience()};
+}
 
-namespace detail {
+/// Changes nothing unless it succeeds.
+template <class Model>
+void restore(Model& model, Learned<typename Model::Score> learned) {
+    model.set_parameters(typename Model::ModelParameters(std::move(learned.parameters)),
+                         std::move(learned.experience));
+}
 
-/// What training, streaming and saving need of a model, and users do not.
-struct Access {
-    template <class Model>
-    static Index neurons(const Model& model) {
-        return model.weights_.neurons();
-    }
+/// The samples with their targets and weights, checked.
+template <Number T, Targets Y>
+Examples<T> examples_of(Samples<T> samples, const TargetSet& set, const Y& targets, const Options& options,
+                        Team& team) {
+    Eigen::VectorXi labels = set.labels(samples.call(), targets, samples.size());
+    Examples<T> examples{std::move(samples), std::move(labels), set.classes()};
+    weigh(examples, options, team);
+    return examples;
+}
 
-    template <class Model>
-    static TargetSet targets(const Model& model) {
-        return Model::targets(neurons(model));
-    }
-
-    template <class Model>
-    static Fitted<typename Model::Score> get(const Model& model) {
-        Fitted<typename Model::Score> fitted{convert_weights<Weights<typename Model::Score>>(model.weights_)};
-        if constexpr (std::floating_point<typename Model::Scalar>) {
-            if (model.units_) fitted.units = model.units_.plain();
-        }
-        return fitted;
-    }
-
-    /// Changes nothing unless it succeeds.
-    template <class Model>
-    PERCEPTRON_RARE static void set(Model& model, Fitted<typename Model::Score> fitted) {
-        Model::checked_size(fitted.weights.inputs(), fitted.weights.neurons());
-        auto weights = convert_weights<typename Model::Parameters>(std::move(fitted.weights));
-        if constexpr (std::floating_point<typename Model::Scalar>) {
-            using Kept = decltype(model.units_);
-            model.units_ = fitted.units ? Kept(*fitted.units) : Kept();
-        }
-        model.weights_ = std::move(weights);
-    }
-};
-
-/// Fits a model to a `DenseBatch` or a `SparseBatch`. The model changes only at the very end.
-template <class Model, PlainBatch Batch, Targets Y, Rule R, class Team>
-PERCEPTRON_RARE Report fit_batch(Model& model, const Batch& batch, const Y& targets, const Options& options,
-                                 const R& rule, const EpochCallback<Model>& on_epoch, Team& team) {
+/// The model changes only at the very end. The options have been checked.
+template <class Model, Rule R>
+Report fit_examples(Model& model, Examples<typename Model::Score> examples, const Options& options,
+                    const R& rule, const EpochCallback<Model>& on_epoch, Team& team) {
     using Score = typename Model::Score;
-    check_rate<typename Model::Scalar, OnError::fail>("fit", rule);
-    auto samples = static_cast<double>(batch.samples);
-    team.sum(&samples, 1);
-    if (samples == 0) fail("fit: there are no samples");
-
-    Task<Score> task{Access::neurons(model), samples, model.threshold(), {}, {}};
-    if (options.warm_start) task.start = Access::get(model);
+    check_rate<typename Model::Scalar>("fit", rule.rate);
+    check_model_size(examples.samples.inputs(), model.parameters().neurons());
+    Learned<Score> learned = options.warm_start
+                                 ? learned_by(model)
+                                 : Learned<Score>{{model.parameters().neurons(), 1}, model.threshold()};
+    Watcher<Score> watch;
     if (on_epoch) {
-        task.on_epoch = [&](Fitted<Score> fitted, const Report& report) {
-            Model current = model;
-            Access::set(current, std::move(fitted));
-            return on_epoch(current, report);
+        watch = [&, now = model](Learned<Score> so_far, const Report& report) mutable {
+            restore(now, std::move(so_far));
+            return on_epoch(now, report);
         };
     }
-    std::optional<Fitted<Score>> fitted;
-    Report report = Fit<Batch, R, Team>(batch, Access::targets(model).labels("fit", targets, batch.samples),
-                                        checked<Score>(options), rule, std::move(task), team)
-                        .run(fitted);
-    Access::set(model, std::move(*fitted));
+    Report report = train(learned, std::move(examples), options, Trainer<Score>::by(rule), watch, team);
+    restore(model, std::move(learned));
     return report;
 }
 
-template <class Model, TrainingBatch X, Targets Y, Rule R, class Team = Alone>
-Report fit_model(Model& model, const X& samples, const Y& targets, const Options& options, const R& rule,
+template <class Model, TrainingBatch X, Targets Y, Rule R>
+Report fit_model(Model& model, const X& batch, const Y& targets, const Options& given, const R& rule,
                  const EpochCallback<Model>& on_epoch, Team&& team = {}) {
-    return with_batch<typename Model::Score>("fit", samples, model.inputs(), [&](const auto& batch) {
-        return fit_batch(model, batch, targets, options, rule, on_epoch, team);
-    });
+    using Score = typename Model::Score;
+    check_model_size(model.inputs(), model.parameters().neurons());
+    const Options options = checked<Score>(given);
+    return fit_examples(
+        model,
+        examples_of(Samples<Score>("fit", batch, model.inputs()), targets_of(model), targets, options, team),
+        options, rule, on_epoch, team);
 }
 
-}  // namespace detail
-}  // namespace perceptron
+}  // namespace perceptron::detail

@@ -4,12 +4,18 @@
 
 namespace perceptron {
 
+/// An Eigen vector, row or map to write into.
+template <class Out>
+concept DenseOutput = detail::EigenDense<std::remove_cvref_t<Out>>;
+
 /// One neuron per class: z = W x + b. When class l wins a sample of class k, w_k += s x and w_l -= s x.
 template <Number Scalar = double, MulticlassActivation<Scalar> Activation = Argmax, int Inputs = Dynamic,
           int Classes = Dynamic>
     requires(Classes == Dynamic || Classes >= 2)
-class MulticlassPerceptron : public detail::LinearModel<Scalar, Activation, Inputs, Classes> {
-    using Base = detail::LinearModel<Scalar, Activation, Inputs, Classes>;
+class MulticlassPerceptron : public LinearModel<Scalar, Activation, Inputs, Classes> {
+    using Base = LinearModel<Scalar, Activation, Inputs, Classes>;
+    using Weights = typename Base::ModelParameters::Weights;
+    using Biases = typename Base::ModelParameters::Biases;
 
 public:
     using Base::predict;
@@ -17,8 +23,10 @@ public:
     using typename Base::DefaultRule;
     using typename Base::Score;
 
+    explicit constexpr MulticlassPerceptron(Blank tag) : Base(tag) {}
+
     /// Zero weights and biases. Labels are 0 .. classes-1. Only the activation uses the threshold.
-    template <std::integral InputCount, std::integral ClassCount, detail::ThresholdFor<Score> Threshold = int>
+    template <std::integral InputCount, std::integral ClassCount, ThresholdFor<Score> Threshold = int>
     constexpr MulticlassPerceptron(InputCount inputs, ClassCount classes, Threshold threshold = 0)
         : Base(static_cast<Index>(inputs), static_cast<Index>(classes)) {
         this->set_threshold(threshold);
@@ -34,61 +42,70 @@ public:
     constexpr MulticlassPerceptron(const std::array<Scalar, Size>& weights,
                                    const std::array<Score, Count>& bias, Score threshold = 0)
         : MulticlassPerceptron(Inputs, Classes, threshold) {
-        this->assign_weights(weights.data());
-        this->assign_bias(bias.data());
+        this->assign_weights(weights);
+        this->assign_bias(bias);
     }
 
     constexpr Index classes() const { return this->parameters().neurons(); }
 
-    /// Classes x inputs. A reference, or a copy if both sizes are fixed.
-    typename detail::Grid<Scalar, Classes, Inputs>::View weights() const {
-        return this->parameters().matrix.matrix();
+    /// Classes x inputs. A reference; or a copy, if both sizes are fixed or the model is a temporary.
+    std::conditional_t<Inputs == Dynamic || Classes == Dynamic, const Weights&, const Weights> weights()
+        const& {
+        if constexpr (Inputs == Dynamic || Classes == Dynamic) {
+            return this->parameters().stored_weights();
+        } else {
+            return this->parameters().weights();
+        }
     }
+    const Weights weights() const&& { return this->parameters().weights(); }
 
-    /// One per class. A reference, or a copy if their number is fixed.
-    typename detail::Grid<Score, Classes, 1>::View bias() const { return this->parameters().bias.matrix(); }
+    /// One per class. A reference; or a copy, if their number is fixed or the model is a temporary.
+    std::conditional_t<Classes == Dynamic, const Biases&, const Biases> bias() const& {
+        if constexpr (Classes == Dynamic) {
+            return this->parameters().stored_bias();
+        } else {
+            return this->parameters().bias();
+        }
+    }
+    const Biases bias() const&& { return this->parameters().bias(); }
 
-    /// Classes x inputs, as a dense Eigen matrix or as rows.
-    template <TrainingBatch W = detail::List<detail::List<Scalar>>>
-        requires(!detail::EigenSparse<W>)
+    /// Classes x inputs, as an Eigen matrix or as rows.
+    template <TrainingBatch W = List<List<Scalar>>>
     void set_weights(const W& weights) {
-        detail::with_batch<Score>("set_weights", weights, this->inputs(),
-                                  [&](const detail::DenseBatch<Score>& rows) {
-                                      if (rows.samples != classes())
-                                          detail::fail("set_weights: there are ", rows.samples,
-                                                       " rows but the model has ", classes(), " classes");
-                                      detail::Buffer<Score> values(rows.samples * rows.inputs);
-                                      rows.copy({rows.samples}, values.data(), rows.inputs);
-                                      this->assign_weights(values.data());
-                                  });
+        const Samples<Score> rows("set_weights", weights, this->inputs());
+        if (rows.size() != classes())
+            detail::fail("set_weights: there are ", rows.size(), " rows but the model has ", classes(),
+                         " classes");
+        RowMatrix<Score> values(classes(), this->inputs());
+        rows.copy({classes()}, detail::block_of(values));
+        this->assign_weights(detail::span_of(values));
     }
 
-    template <Sample B = detail::List<Score>>
+    template <Sample B = List<Score>>
     void set_bias(const B& bias) {
-        detail::with_dense_sample<Score, Classes>("set_bias", bias, classes(),
-                                                  [&](const Score* values) { this->assign_bias(values); });
+        Base::template with_values<Classes>("set_bias", bias, classes(),
+                                            [&](const auto& values) { this->assign_bias(values); });
     }
 
     /// Trains from zero, unless `options.warm_start` is set. On an error the model stays as it was.
-    template <TrainingBatch X = detail::List<detail::List<Scalar>>, Targets Y = detail::List<int>,
-              RuleFor<Scalar> R = DefaultRule>
+    template <TrainingBatch X = List<List<Scalar>>, Targets Y = List<int>, RuleFor<Scalar> R = DefaultRule>
     Report fit(const X& samples, const Y& labels, const Options& options = {}, const R& rule = {},
                const EpochCallback<MulticlassPerceptron>& on_epoch = {}) {
         return detail::fit_model(*this, samples, labels, options, rule, on_epoch);
     }
 
     /// Writes the scores into the caller's Eigen vector, row or map, and so allocates nothing.
-    template <Sample X = detail::List<Scalar>, class Out>
-        requires detail::EigenDense<std::remove_cvref_t<Out>>
+    template <Sample X = List<Scalar>, class Out>
+        requires DenseOutput<Out>
     void scores(const X& x, Out&& output) const {
         this->scores_into(x, output);
     }
 
     /// The same for an output that is a vector.
-    template <Sample X = detail::List<Scalar>, class Out>
-        requires detail::EigenDense<std::remove_cvref_t<Out>>
+    template <Sample X = List<Scalar>, class Out>
+        requires DenseOutput<Out>
     void predict(const X& x, Out&& output) const {
-        this->template predict_into<detail::OnError::fail>(x, output);
+        this->check("predict", x, this->predict_into(x, output));
     }
 };
 

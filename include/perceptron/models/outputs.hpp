@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "../core/activations.hpp"
-#include "../core/scoring.hpp"
 
 namespace perceptron::detail {
 
@@ -25,7 +24,7 @@ using OutputOf = typename Evaluated<std::remove_cvref_t<std::invoke_result_t<
 
 /// output = value. An Eigen vector is resized if it can be, and otherwise must have the right size.
 template <class Out, class Value>
-PERCEPTRON_INLINE void write(Out& output, const Value& value) {
+void write(Out& output, const Value& value) {
     if constexpr (EigenDense<Value>) {
         constexpr bool resizable =
             std::derived_from<Out, Eigen::PlainObjectBase<Out>> && Out::SizeAtCompileTime == Dynamic;
@@ -66,40 +65,37 @@ struct Outputs {
         }
     }
 
+    /// Those of the samples from number `first`.
     template <class Activation, int Neurons, Number Score>
-    void fill(const ScoreTile<Score>& tile, Score threshold) {
-        if constexpr (std::same_as<Activation, Argmax>) {
-            tile.largest(values.data() + tile.first);
-        } else if constexpr (std::same_as<Activation, Softmax>) {
-            // Across the samples, so that the exponentials fill whole vectors.
-            using Column = Eigen::ArrayX<Score>;
-            const auto scores = [&](Index k) {
-                return Eigen::Map<const Column>(tile.scores + k * tile.stride, tile.count);
-            };
-            const auto chances = [&](Index k) {
-                return values.col(k).segment(tile.first, tile.count).array();
-            };
-            Column largest = scores(0);
-            Column sum = Column::Zero(tile.count);
-            for (Index k = 1; k < tile.neurons; ++k) largest = largest.max(scores(k));
-            for (Index k = 0; k < tile.neurons; ++k) sum += (chances(k) = (scores(k) - largest).exp());
-            for (Index k = 0; k < tile.neurons; ++k) chances(k) /= sum;
+    void fill(Index first, const ScoreBlock<Score>& scores, Score threshold) {
+        auto outputs = part(first, scores.rows());
+        if constexpr (requires { Activation{}(scores, threshold, outputs); }) {
+            Activation{}(scores, threshold, outputs);
         } else if constexpr (Neurons == 1) {
-            Output* outputs = values.data() + tile.first;
-            for (Index i = 0; i < tile.count; ++i) outputs[i] = Activation{}(tile.scores[i], threshold);
+            std::transform(scores.col(0).begin(), scores.col(0).end(), outputs.begin(),
+                           [&](Score h) { return Activation{}(h, threshold); });
         } else {
-            Buffer<Score> by_sample(tile.count * tile.neurons);
-            kernels::transpose(tile.scores, tile.stride, tile.neurons, tile.count, by_sample.data(),
-                               tile.neurons);
-            for (Index i = 0; i < tile.count; ++i) {
-                const Scores<Score, Neurons> scores(by_sample.data() + i * tile.neurons, tile.neurons);
+            RowMatrix<Score> by_sample(scores.rows(), scores.cols());
+            kernels::transpose(scores.data(), scores.outerStride(), scores.cols(), scores.rows(),
+                               by_sample.data(), scores.cols());
+            for (Index i = 0; i < scores.rows(); ++i) {
+                const Scores<Score, Neurons> z(&by_sample(i, 0), scores.cols());
                 if constexpr (EigenDense<Output>) {
-                    auto row = values.row(tile.first + i);
-                    write(row, Activation{}(scores, threshold));
+                    auto row = outputs.row(i);
+                    write(row, Activation{}(z, threshold));
                 } else {
-                    values.data()[tile.first + i] = Activation{}(scores, threshold);
+                    outputs.begin()[i] = Activation{}(z, threshold);
                 }
             }
+        }
+    }
+
+private:
+    auto part(Index first, Index count) {
+        if constexpr (EigenDense<Type>) {
+            return values.middleRows(first, count);
+        } else {
+            return std::span(values).subspan(extent(first), extent(count));
         }
     }
 };

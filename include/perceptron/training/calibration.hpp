@@ -1,84 +1,92 @@
-// Finds the one factor that makes scores log-odds.
+// Makes scores log-odds.
 #pragma once
 
-#include "random.hpp"
-#include "team.hpp"
+#include "examples.hpp"
 
-namespace perceptron::detail {
+namespace perceptron {
 
-/// The scores of some samples, less each sample's largest. A single output counts as the scores (0, h).
-struct ScoreSample {
-    Index classes;
-    std::vector<double> scores{};
-    std::vector<double> own{};  ///< that of the right class
-    std::vector<double> weights{};
+/// A model's score for a neuron is gain · (its score in training) + its offset.
+struct Calibration {
+    double gain = 1;
+    std::vector<double> offsets{};  ///< those that are left out are 0
+    double samples = 0;             ///< that it rests on; 0 if the scores are not calibrated
 
-    /// The slope and curvature of the log-loss in the factor.
-    /// Each target gives `smoothing` to the other classes.
-    std::array<double, 2> derivatives(double factor, double smoothing) const {
-        std::array<double, 2> result{};
-        for (std::size_t i = 0; i < own.size(); ++i) {
-            double mass = 0;
-            double first = 0;
-            double second = 0;
-            double others = -own[i];
-            for (std::size_t k = 0; k < extent(classes); ++k) {
-                const double z = scores[i * extent(classes) + k];
-                others += z;
-                if (factor * z < -20) continue;
-                const double odds = z == 0 ? 1 : std::exp(factor * z);
-                mass += odds;
-                first += odds * z;
-                second += odds * z * z;
-            }
-            const double expected = first / mass;
-            result[0] += weights[i] * (expected - (1 - smoothing) * own[i] -
-                                       smoothing * others / static_cast<double>(classes - 1));
-            result[1] += weights[i] * (second / mass - expected * expected);
-        }
-        return result;
+    double offset(Index neuron) const {
+        return neuron >= 0 && neuron < detail::size_of(offsets) ? offsets[detail::extent(neuron)] : 0;
+    }
+
+    /// The mean of the two, by their samples.
+    void blend(const Calibration& other) {
+        const double share = other.samples / (samples + other.samples);
+        gain = (1 - share) * gain + share * other.gain;
+        offsets.resize(std::max(offsets.size(), other.offsets.size()));
+        for (std::size_t k = 0; k < offsets.size(); ++k)
+            offsets[k] += share * (other.offset(static_cast<Index>(k)) - offsets[k]);
+        samples += other.samples;
     }
 };
 
-/// The factor with the least log-loss on a random part of the `candidates`.
-/// The targets are smoothed as if one more sample had been seen and was wrong; on separated data the best
-/// factor would otherwise be infinite.
-template <class Batch, std::floating_point T, class Team>
-double calibration(const Weights<T>& weights, const Examples<Batch>& examples, std::vector<int> candidates,
-                   Team& team) {
-    ScoreSample sample{std::max<Index>(weights.neurons(), 2)};
-    const Index count = std::min(size_of(candidates), std::clamp<Index>(65536 / sample.classes, 256, 4096));
-    Random{0}.choose(candidates, extent(count));
-    std::vector<T> z(extent(sample.classes));
-    std::array<double, 2> totals{static_cast<double>(count), 0};
-    for_each_row(examples.batch, {count, candidates.data()}, [&](Index i, const auto& row) {
-        score_sample<OnError::fail>(examples.batch.call, weights, row,
-                                    z.data() + (weights.neurons() == 1 ? 1 : 0));
-        const auto largest = static_cast<double>(*std::max_element(z.begin(), z.end()));
-        for (const T score : z) {
-            sample.scores.push_back(static_cast<double>(score) - largest);
-            totals[1] -= sample.scores.back();
-        }
-        sample.own.push_back(static_cast<double>(z[extent(examples.labels[i])]) - largest);
-        sample.weights.push_back(examples.weight(i));
-    });
-    team.sum(totals.data(), 2);
-    if (totals[1] <= 0) return 1;
+namespace detail {
 
-    // Newton's method on a convex loss, kept inside a bracket. It starts where the mean gap in score is 2.
-    const double start = 2 * totals[0] * static_cast<double>(sample.classes - 1) / totals[1];
-    double factor = start;
-    double low = start / 1024;
-    double high = start * 1024;
-    for (int round = 0; round < 40 && high > low * 1.01; ++round) {
-        std::array<double, 2> slope = sample.derivatives(factor, 1 / (totals[0] + 2));
-        team.sum(slope.data(), 2);
-        (slope[0] < 0 ? low : high) = factor;
-        const double next = slope[1] > 0 ? factor - slope[0] / slope[1] : 0;
-        if (std::abs(next - factor) < factor / 100) return next;
-        factor = next > low && next < high ? next : std::sqrt(low) * std::sqrt(high);
+/// Some of the samples, each with the weight of all those that it stands for.
+struct Delegates {
+    std::vector<int> samples;
+    std::vector<double> weights;
+};
+
+/// At most `share` of each class, evenly spread. A rare class gives as many as a common one, if it can.
+template <Number T>
+Delegates delegates(const Examples<T>& examples, double share) {
+    const auto classes = static_cast<double>(examples.classes);
+    const double most = std::clamp(32768 / classes, 1024.0, 8192.0) / classes;
+    struct Class {
+        Index count;
+        Index quota;
+        Index due;
+    };
+    std::vector<Class> all;
+    for (const double count : class_counts(examples))
+        all.push_back({static_cast<Index>(count),
+                       static_cast<Index>(std::min(count * share, std::ceil(most))),
+                       static_cast<Index>(count / 2)});
+    Delegates chosen;
+    const Order order = examples.order();
+    for (Index i = 0; i < order.count; ++i) {
+        Class& own = all[extent(examples.labels[order[i]])];
+        if ((own.due += own.quota) < own.count) continue;
+        own.due -= own.count;
+        chosen.samples.push_back(static_cast<int>(order[i]));
+        chosen.weights.push_back(examples.weight(order[i]) * static_cast<double>(own.count) /
+                                 static_cast<double>(own.quota));
     }
-    return factor;
+    return chosen;
 }
 
-}  // namespace perceptron::detail
+/// Deals each class out evenly, starting with the last part.
+inline std::vector<Delegates> deal(const Delegates& all, const Eigen::VectorXi& labels, Index classes,
+                                   std::size_t count) {
+    std::vector<Delegates> parts(count);
+    std::vector<std::size_t> dealt(extent(classes));
+    for (std::size_t i = 0; i < all.samples.size(); ++i) {
+        Delegates& part = parts[count - 1 - dealt[extent(labels[all.samples[i]])]++ % count];
+        part.samples.push_back(all.samples[i]);
+        part.weights.push_back(all.weights[i]);
+    }
+    return parts;
+}
+
+/// The best gains of the same weights, on samples that they had been trained on and on others.
+struct Optimism {
+    double seen;
+    double unseen;
+
+    /// The gain for new samples, after more training has made `later` the best on those that it saw. The more
+    /// the weights had fitted noise, the less that change says.
+    double discount(double later) const {
+        return std::min(later,
+                        unseen * std::pow(later / seen, std::min(1.0, (unseen / seen) * (unseen / seen))));
+    }
+};
+
+}  // namespace detail
+}  // namespace perceptron

@@ -3,23 +3,22 @@
 #include <cstdint>
 #include <vector>
 
-#include "../core/error.hpp"
-#include "../core/scalar.hpp"
+#include "../samples/scalar.hpp"
 
 namespace perceptron {
 
 /// When training ends, short of `Options::epochs`.
 enum class Until {
-    plateau,      ///< the loss has stopped falling, or an epoch makes no update
+    plateau,      ///< the epochs that so many samples need are over, or one makes no update
     clean_epoch,  ///< an epoch makes no update
     separated,    ///< every sample is right; the time goes to the samples nearest the boundary
 };
 
 /// Which weights a fit returns.
 enum class Keep {
-    last,
-    best,     ///< those with the fewest training errors at the end of an epoch: the pocket algorithm
-    average,  ///< the mean of the weights after every sample
+    last = 0,     // saved files hold these numbers
+    best = 1,     ///< those with the fewest training errors at the end of an epoch: the pocket algorithm
+    average = 2,  ///< the mean of the weights after every sample; by default, over the later epochs
 };
 
 /// Integer models ignore `scale`, `margin` and `calibrate`, and keep the best weights in place of an average.
@@ -66,7 +65,7 @@ inline void check_weights(const char* name, const std::vector<double>& weights) 
 
 /// The options as a model of `Scalar` follows them, once checked.
 template <Number Scalar>
-PERCEPTRON_RARE Options checked(Options options) {
+Options checked(Options options) {
     if (options.epochs < 1) fail("options: epochs must be >= 1, not ", options.epochs);
     if (!kernels::is_finite(options.margin) || options.margin < 0)
         fail("options: the margin must be finite and >= 0");

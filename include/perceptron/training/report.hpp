@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "../core/scalar.hpp"
+#include "../samples/scalar.hpp"
 
 namespace perceptron {
 
@@ -34,7 +34,7 @@ struct Report {
         };
         std::string text = converged                   ? "Every sample is right"
                            : stop == Stop::converged   ? "An epoch made no update"
-                           : stop == Stop::plateau     ? "The loss stopped falling"
+                           : stop == Stop::plateau     ? "The planned epochs are over"
                            : stop == Stop::epoch_limit ? "The epoch limit was reached"
                            : stop == Stop::callback    ? "The callback stopped training"
                                                        : "Training is under way";

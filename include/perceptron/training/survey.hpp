@@ -1,8 +1,10 @@
 // Judges every sample by fixed weights, through the same code as `predict`.
 #pragma once
 
-#include "../core/scoring.hpp"
-#include "team.hpp"
+#include "../core/algorithm.hpp"
+#include "../core/parameters.hpp"
+#include "../samples/scoring.hpp"
+#include "examples.hpp"
 
 namespace perceptron::detail {
 
@@ -12,48 +14,41 @@ struct Survey {
     double weighted_errors = 0;
     double depth = 0;  ///< Σ -lead over the errors
     double least_lead = std::numeric_limits<double>::max();
-    Buffer<double> leads{};  ///< of this member's samples
+
+    void add(const Survey& more) {
+        *this = {errors + more.errors, weighted_errors + more.weighted_errors, depth + more.depth,
+                 std::min(least_lead, more.least_lead)};
+    }
 };
 
-template <class Batch, Number T, class Team>
-Survey survey(const Weights<T>& weights, const Examples<Batch>& examples, T threshold, Team& team) {
-    Survey result;
-    result.leads.resize(examples.batch.samples);
-    Buffer<char> wrong(result.leads.size());
-    score_batch<T>(weights.view(), examples.batch, [&](const ScoreTile<T>& tile) {
-        const int* labels = examples.labels + tile.first;
-        Buffer<int> rivals(tile.count);
-        if (tile.neurons > 2) tile.largest(rivals.data(), labels);
-        for (Index i = 0; i < tile.count; ++i) {
-            // As in the kernels, a single output is class 1, and class 0 scores 0.
-            const auto score = [&](int label) {
-                return tile.neurons > 1 ? tile(i, label) : tile(i, 0) * static_cast<T>(label);
-            };
-            const int rival = tile.neurons > 2 ? rivals[i] : 1 - labels[i];
-            const auto contest =
-                Contest<T>::between(tile.neurons, labels[i], rival, score(labels[i]), score(rival));
-            result.leads[tile.first + i] = contest.lead();
-            wrong[tile.first + i] =
-                contest.lead() <= static_cast<double>(threshold) && contest.mistaken(threshold);
+/// `samples` are those of `examples`, perhaps in another layout. `leads` is empty, or gets each sample's.
+template <Number T>
+Survey survey(const Parameters<T>& p, T threshold, const Samples<T>& samples, const Examples<T>& examples,
+              Team& team, std::span<double> leads = {}) {
+    // Tiles start at multiples of a strip. Each has its own totals, so that threads change no sum.
+    std::vector<Survey> tiles(extent(samples.size() / kernels::strip<T> + 1));
+    score_batch<T>(p.view(), samples, [&](Index first, const ScoreBlock<T>& z) {
+        Buffer<int> rivals(z.rows());
+        if (z.cols() > 2)
+            kernels::largest_of_each(z.data(), z.outerStride(), z.cols(), z.rows(), rivals.data(),
+                                     &examples.labels[first]);
+        Survey tile;
+        for (Index i = 0; i < z.rows(); ++i) {
+            const int label = examples.labels[first + i];
+            const int rival = z.cols() > 2 ? rivals[i] : 1 - label;
+            const Contest contest = z.cols() == 1 ? SingleOutput::judge(label, z(i, 0), threshold)
+                                                  : Multiclass::judge(label, rival, z(i, label), z(i, rival));
+            if (!leads.empty()) leads[extent(first + i)] = contest.lead;
+            if (examples.weight(first + i) == 0) continue;
+            const auto wrong = static_cast<double>(contest.mistake);
+            tile.add({wrong, wrong * examples.weight(first + i), -wrong * contest.lead, contest.lead});
         }
+        tiles[extent(first / kernels::strip<T>)] = tile;
     });
-    std::array<double, 3> errors{};
-    double deepest = -result.least_lead;
-    for (Index i = 0; i < examples.batch.samples; ++i) {
-        if (examples.weight(i) == 0) continue;
-        deepest = std::max(deepest, -result.leads[i]);
-        if (wrong[i] == 0) continue;
-        errors[0] += 1;
-        errors[1] += examples.weight(i);
-        errors[2] -= result.leads[i];
-    }
-    team.sum(errors.data(), 3);
-    team.largest(&deepest, 1);
-    result.errors = errors[0];
-    result.weighted_errors = errors[1];
-    result.depth = errors[2];
-    result.least_lead = -deepest;
-    return result;
+    Survey all;
+    for (const Survey& tile : tiles) all.add(tile);
+    return {team.sum_of(all.errors), team.sum_of(all.weighted_errors), team.sum_of(all.depth),
+            -team.largest_of(-all.least_lead)};
 }
 
 }  // namespace perceptron::detail

@@ -1,22 +1,35 @@
 // Training is written for a team whose members each hold some of the samples.
 #pragma once
 
-#include "trainer.hpp"
+#include <variant>
+
+#include "../samples/scalar.hpp"
 
 namespace perceptron::detail {
 
 /// A team of one. A larger team (see `workflows/mpi.hpp`) pools these numbers between its members.
-struct Alone {
-    static double members() { return 1; }
-    template <class T>
-    void sum(T* /*values*/, Index /*count*/) {}
-    void largest(double* /*values*/, Index /*count*/) {}
-    void pool(Moments& /*moments*/) {}
+class Team {
+public:
+    using Numbers = std::variant<std::span<float>, std::span<double>, std::span<long double>>;
 
-    template <class Trainer, class Batch>
-    Tally pass(Trainer& trainer, const Examples<Batch>& examples, Order order) {
-        return trainer.pass(examples, order);
+    virtual ~Team() = default;
+    virtual int size() const { return 1; }
+    virtual int rank() const { return 0; }
+    virtual void sum(Numbers /*values*/) {}
+    virtual void largest(std::span<double> /*values*/) {}
+
+    double sum_of(double value) {
+        sum(std::span(&value, 1));
+        return value;
     }
+
+    double largest_of(double value) {
+        largest({&value, 1});
+        return value;
+    }
+
+    Index interval = 0;  ///< the samples that a member presents between two mixes of the weights; 0 for all
+    Index mixes = 0;
 };
 
 }  // namespace perceptron::detail

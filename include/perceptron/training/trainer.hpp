@@ -1,185 +1,226 @@
-// The one training loop. Fitting, separating, streaming and MPI all drive it.
+// Presents samples to the algorithms, and holds the weights and their average. Fitting, separating, streaming
+// and MPI all drive it.
 #pragma once
 
-#include "dense_rows.hpp"
-#include "scaling.hpp"
-#include "sparse_rows.hpp"
+#include "../kernels/stack.hpp"
+#include "experience.hpp"
+#include "weights.hpp"
 
 namespace perceptron::detail {
-
-/// Samples with their labels. `weights` is null, or has one entry per sample.
-template <class Batch>
-struct Examples {
-    const Batch& batch;
-    const int* labels;
-    const double* weights = nullptr;
-
-    double weight(Index sample) const { return weights != nullptr ? weights[sample] : 1; }
-};
 
 /// What a pass over some samples saw. Counts are doubles, as a team adds them up.
 struct Tally {
     double mistakes = 0;
     double updates = 0;
-    double loss = 0;  ///< Σ weight · shortfall
-
-    Tally& operator+=(const Tally& other) {
-        mistakes += other.mistakes;
-        updates += other.updates;
-        loss += other.loss;
-        return *this;
-    }
 };
 
-/// What the options mean for the trainer.
 template <Number T>
-struct Setup {
-    Index neurons;
-    Index inputs;
-    const Units<T>* units;  ///< null to train on the inputs as they are
-    T threshold;
-    double margin;        ///< the lead wanted beyond the threshold
-    double outlier_norm;  ///< with a margin: a sample with a larger squared norm takes a shorter step
-    bool averaging;
-
-    static bool needs_units(const Options& options) {
-        return options.scale || options.margin > 0 || options.calibrate;
-    }
-
-    /// Only a single output trains to its threshold,
-    /// and only if calibration will not set the scale afterwards.
-    static Setup of(const Options& options, Index neurons, Index inputs, const std::optional<Units<T>>& units,
-                    T threshold) {
-        const double margin = units ? units->margin : 0;
-        return {neurons,
-                inputs,
-                options.scale ? &*units : nullptr,
-                neurons == 1 && !options.calibrate ? threshold : 0,
-                margin,
-                margin > 0 ? 16 * margin / options.margin : 0,
-                options.keep == Keep::average || (options.until == Until::separated && margin > 0)};
-    }
-};
-
-/// Holds the weights in the units of training, and their average over time.
-template <class Batch, Rule R>
 class Trainer {
-    using T = typename Batch::Scalar;
-    using Rows = std::conditional_t<std::same_as<Batch, DenseBatch<T>>, DenseRows<T>, SparseRows<T>>;
+    static constexpr bool real = std::floating_point<T>;
 
 public:
-    /// Starts from zero.
-    Trainer(const Setup<T>& setup, const R& rule)
-        : setup_(setup),
-          rule_(rule),
-          rows_(setup.neurons, setup.inputs, setup.units),
-          state_(Buffer<T>::zeros(rows_.state_size())),
-          lag_(Buffer<T>::zeros(setup.averaging ? state_.size() : 0)) {}
+    /// The one part of training that knows the rule.
+    using Presenter = std::function<void(Trainer&, Order, std::span<float>)>;
 
-    /// Presents each sample of `order` once.
-    PERCEPTRON_NOINLINE Tally pass(const Examples<Batch>& examples, Order order) {
-        Tally tally;
-        const double wanted = static_cast<double>(setup_.threshold) + setup_.margin;
-        const auto consider = [&](Index place, const auto& row, const Contest<T>& contest)
-                                  PERCEPTRON_INLINE_LAMBDA -> T {
-            const double shortfall = wanted - contest.lead();
-            const bool mistaken = contest.mistaken(setup_.threshold);
-            if (!mistaken && shortfall <= 0) return 0;
+    template <Rule R>
+    static Presenter by(const R& rule);
 
-            const Index sample = order[place];
-            const double norm = setup_.margin > 0 || uses_norm<R> ? row.squared_norm() : 0;
-            double wide_step = step_of(rule_, shortfall, norm);
-            double weight = examples.weight(sample);
-            if (setup_.margin > 0 && kernels::is_finite(wide_step)) {
-                // One outlier must not throw the weights much further than
-                // a fixed step on a typical sample would.
-                wide_step = std::min(wide_step, 1.0);
-                if (norm > setup_.outlier_norm) weight *= setup_.outlier_norm / norm;
-            }
-            wide_step *= weight;
-            T step{};
-            if (!narrow_step(wide_step, step)) fail(examples.batch.call, ": row ", sample, bad_step);
-
-            const auto time = static_cast<T>(clock_ + static_cast<double>(place));
-            const bool fits =
-                contest.correct(step, [&](Index neuron, T signed_step) PERCEPTRON_INLINE_LAMBDA {
-                    if (setup_.averaging) row.add_to(lag_.data(), neuron, signed_step * time);
-                    return row.add_to(state_.data(), neuron, signed_step);
-                });
-            if (!fits) fail(examples.batch.call, ": row ", sample, overflows_weights);
-            steps_ += wide_step;
-            tally += {mistaken ? 1.0 : 0.0, 1, shortfall * weight};
-            return step;
-        };
-        rows_.present(examples.batch, examples.labels, order, state_.data(), wanted, consider);
-        clock_ += static_cast<double>(order.count);
-        return tally;
+    /// Starts from zero, in the units of `model`'s experience, which must outlive it.
+    Trainer(const Learned<T>& model, const Examples<T>& examples, const Options& options, Presenter presenter,
+            Team& team)
+        : examples_(examples),
+          team_(team),
+          // Only a single output trains to its threshold, and only if calibration will not set the scale
+          // afterwards.
+          threshold_(model.parameters.neurons() == 1 && !options.calibrate ? model.threshold : 0),
+          weights_(model.parameters.neurons(), examples.samples.inputs(), examples.samples.sparse()),
+          present_(std::move(presenter)) {
+        stepper.threshold = static_cast<double>(threshold_);
+        if (!model.experience) return;
+        stepper.margin = model.experience->margin;
+        stepper.norm = model.experience->norm;
+        scaler_ = &model.experience->scaler;
+        // To separate the samples as they are, training must see them so.
+        if (options.until == Until::separated) wild_ = 0;
     }
 
-    const Setup<T>& setup() const { return setup_; }
+    Stepper stepper;
+    int rivals =
+        1;  ///< in a pass with `leads`: how many of the best rivals a sample is held against, in turn
 
-    /// The weights are Σ s t x, and no margin can exceed ‖w‖ / Σ s.
-    /// This is that Σ s, or less after a `rewrite`
-    /// that adds to the weights; the bound then still holds.
+    /// Presents each sample of `order` once. Given `leads`, it may judge a few samples by the same weights,
+    /// which is faster, and writes each one's lead there.
+    ///
+    /// In a team, each member presents its own samples, and the weights are mixed after every
+    /// `team.interval`.
+    Tally pass(Order order, std::span<float> leads = {}) {
+        tally_ = {};
+        if (team_.size() == 1) {
+            present_(*this, order, leads);
+            return tally_;
+        }
+        const auto most = static_cast<Index>(team_.largest_of(static_cast<double>(order.count)));
+        if (most == 0) return {};
+        const double members = team_.sum_of(order.count > 0 ? 1 : 0);
+        const double share = order.count > 0 ? 1 / members : 0;
+        const Index rounds = team_.interval == 0 ? 1 : (most - 1) / team_.interval + 1;
+        for (Index round = 0; round < rounds; ++round, ++team_.mixes) {
+            const Index begin = order.count * round / rounds;
+            present_(*this, order.part(begin, order.count * (round + 1) / rounds - begin),
+                     leads.subspan(leads.empty() ? 0 : extent(begin)));
+            if constexpr (real) rewrite([&](auto all) { team_.sum(span_of(all *= static_cast<T>(share))); });
+        }
+        steps_ = team_.sum_of(steps_ * share);
+        return {team_.sum_of(tally_.mistakes), team_.sum_of(tally_.updates)};
+    }
+
+    void start_from(const Parameters<T>& p) { weights_.assign(p); }
+    const Weights<T>& current() const { return weights_; }
+    T threshold() const { return threshold_; }
+
+    /// The weights are Σ s t x, so no margin can exceed ‖w‖ / Σ s. This is that Σ s, or less after a
+    /// `rewrite` that adds to the weights; the bound then still holds.
     double steps() const { return steps_; }
-    void set_steps(double steps) { steps_ = steps; }
 
-    void start_from(const Weights<T>& weights) { rows_.write_state(weights, state_.data()); }
-
-    PERCEPTRON_NOINLINE Weights<T> read(const Buffer<T>& state) const {
-        Weights<T> weights(setup_.neurons, setup_.inputs);
-        rows_.read_state(state.data(), weights);
-        if (!weights.finite())
-            fail("training overflowed the weights; scale the inputs down or use a wider scalar");
-        return weights;
-    }
-
-    Weights<T> current() const { return read(state_); }
-
-    /// The mean of the weights after every sample, over the whole team. An update made at time τ is missing
-    /// from τ of the T moments, so the mean is w - Σ τ Δw / T,
-    /// at no cost for the samples that change nothing.
-    template <class Team>
-    Buffer<T> mean_state(Team& team) const {
-        double total = clock_;
-        team.sum(&total, 1);
-        auto mean = Buffer<T>::zeros(state_.size());
-        kernels::add_scaled(mean.data(), static_cast<T>(clock_ / total), state_.data(), size_of(mean));
-        kernels::add_scaled(mean.data(), static_cast<T>(-1 / total), lag_.data(), size_of(mean));
-        team.sum(mean.data(), size_of(mean));
-        return mean;
-    }
-
-    void restart_average() {
-        std::fill_n(lag_.data(), lag_.size(), T{});
+    /// Averages from now on, and forgets any average so far.
+    void start_average() {
+        if (!lag_) lag_ = weights_;
+        lag_->all().setZero();
         clock_ = 0;
     }
 
-    /// Lets `change(values, count)` replace the weights by any linear mix, and keeps the average true.
-    template <class Change>
-    void rewrite(Change change) {
-        const auto book = [&](double sign) {
-            if (setup_.averaging)
-                kernels::add_scaled(lag_.data(), static_cast<T>(sign * clock_), state_.data(), size_of(lag_));
-        };
-        book(-1);
-        change(state_.data(), size_of(state_));
-        book(+1);
+    /// The mean of the weights after every sample since then, over the whole team. An update made at time τ
+    /// is missing from τ of the T moments, so the mean is w - Σ τ Δw / T, at no cost for samples that change
+    /// nothing.
+    Weights<T> average() const {
+        Weights<T> mean = weights_;
+        if constexpr (real) {
+            const double total = lag_ ? team_.sum_of(clock_) : 0;
+            if (!lag_ || total == 0) return mean;
+            mean.all() =
+                weights_.all() * static_cast<T>(clock_ / total) - lag_->all() * static_cast<T>(1 / total);
+            team_.sum(span_of(mean.all()));
+        }
+        return mean;
+    }
+
+    /// Lets `change(all the numbers)` replace the weights by any linear mix, and keeps the average true.
+    void rewrite(auto change) {
+        if (lag_) lag_->all() -= static_cast<T>(clock_) * weights_.all();
+        change(weights_.all());
+        if (lag_) lag_->all() += static_cast<T>(clock_) * weights_.all();
     }
 
     void double_weights() {
-        rewrite([](T* state, Index size) { kernels::add_scaled(state, T{1}, state, size); });
+        rewrite([](auto all) { all *= 2; });
         steps_ *= 2;
     }
 
 private:
-    Setup<T> setup_;
-    R rule_;
-    Rows rows_;
-    Buffer<T> state_;
-    Buffer<T> lag_;  ///< Σ τ Δw
+    template <Rule R>
+    void present(const R& rule, Order order, std::span<float> leads) {
+        const Samples<T>& samples = examples_.samples;
+        const auto step_for = [&](Index place, int round, const Contest& contest, auto squared_norm) -> T {
+            if (!stepper.due(contest)) return 0;
+            const std::optional<T> s =
+                stepper.step<T>(rule, contest, squared_norm,
+                                examples_.weights.size() > 0 ? examples_.weights[order[place]] : 1);
+            if (!s) samples.fail(order[place], Fault::bad_step);
+            tally_.mistakes += round == 0 && contest.mistake ? 1 : 0;
+            tally_.updates += 1;
+            steps_ += static_cast<double>(*s);
+            return *s;
+        };
+        // The plain loop, on a row in training units.
+        const auto learn_row = [&](Index place, const auto& x) {
+            scores_.resize(extent(weights_.neurons()));
+            int round = 0;
+            const auto step = [&](const Contest& contest) {
+                if (round == 0 && !leads.empty()) leads[extent(place)] = static_cast<float>(contest.lead);
+                const T s = step_for(place, round++, contest, [&] { return x.squared_norm(); });
+                if (lag_ && s != 0)
+                    correct(*lag_, x, contest, s * static_cast<T>(clock_ + static_cast<double>(place)));
+                if (rivals > 1) scores_[extent(contest.rival)] = std::numeric_limits<T>::lowest() / 2;
+                return s;
+            };
+            const int label = examples_.labels[order[place]];
+            const Fault fault = learn(weights_, x, label, threshold_, span_of(scores_), step);
+            while (fault == Fault::none && round < rivals && !leads.empty()) {
+                const Contest contest = judge(span_of(scores_), label, threshold_);
+                if (!stepper.due(contest)) break;
+                correct(weights_, x, contest, step(contest));
+            }
+            if (fault != Fault::none) kernels::out_of_line([&] { fail_at(samples, order[place], fault); });
+        };
+        if constexpr (!real) {
+            for_each_row(samples, order, learn_row);
+        } else if (samples.sparse()) {
+            if (!sparse_ && scaling().centre != nullptr) sparse_.emplace(scaling(), samples.inputs());
+            kernels::in_line([&] {
+                for_each_sparse_row(
+                    samples, order, (weights_.neurons() + (sparse_ ? 4 : 0)) * Index{sizeof(T)},
+                    [&](Index place, const SparseRow<T>& x) {
+                        if (place + 8 < order.count) kernels::prefetch(&examples_.labels[order[place + 8]]);
+                        learn_row(place, sparse_ ? SparseRow<T>::of((*sparse_)(x.view())) : x);
+                    });
+            });
+        } else {
+            present_dense(order, leads, step_for, learn_row);
+        }
+        clock_ += static_cast<double>(order.count);
+    }
+
+    /// The vector loops reach the plain loop's result sooner, and leave to it the rows that they cannot take.
+    void present_dense(Order order, std::span<float> leads, const auto& step_for, const auto& learn_row) {
+        const kernels::Neurons<T> shape = weights_.view();
+        if (!dense_) dense_.emplace(shape.count, shape.inputs, scaling());
+        reader_.read(examples_.samples, order, [&](Order part, const kernels::RowList<T>& rows) {
+            const Index first = part.first - order.first;
+            labels_.resize(part.count + kernels::DenseLoop<T>::most_rows);
+            for (Index i = 0; i < labels_.size(); ++i)
+                labels_[i] = i < part.count ? examples_.labels[part[i]] : 0;
+            dense_->present(
+                {weights_.all().data(), lag_ ? lag_->all().data() : nullptr,
+                 clock_ + static_cast<double>(first), shape.count, shape.inputs, shape.stride},
+                // The limit is generous, so that rounding hides no sample.
+                rows, labels_.data(), static_cast<T>(stepper.wanted() * (1 + 1e-6)),
+                leads.empty() ? nullptr : &leads[extent(first)], rivals,
+                [&, first, neurons = shape.count](Index i, int round, int label, int rival, T own, T other,
+                                                  auto squared_norm) {
+                    return step_for(first + i, round, judge(neurons, label, rival, own, other, threshold_),
+                                    squared_norm);
+                },
+                [&](Index i, std::span<const T> values) { learn_row(first + i, DenseRow<T>{values}); });
+        });
+    }
+
+    kernels::Scaling<Real<T>> scaling() const {
+        return scaler_ != nullptr ? scaler_->view(wild_) : kernels::Scaling<Real<T>>{};
+    }
+
+    const Examples<T>& examples_;
+    Team& team_;
+    T threshold_;
+    const Scaler<Real<T>>* scaler_ = nullptr;
+    Real<T> wild_ = 1;
+    Weights<T> weights_;
+    std::optional<Weights<T>> lag_;  ///< Σ τ Δw
     double clock_ = 0;
     double steps_ = 0;
+    Tally tally_;
+    Presenter present_;
+
+    RowReader<T> reader_;
+    std::optional<kernels::DenseLoop<T>> dense_;
+    std::optional<kernels::SparseScaling<Real<T>>> sparse_;
+    Buffer<int> labels_;
+    std::vector<T> scores_;
 };
+
+template <Number T>
+template <Rule R>
+typename Trainer<T>::Presenter Trainer<T>::by(const R& rule) {
+    return [rule](Trainer& self, Order order, std::span<float> leads) { self.present(rule, order, leads); };
+}
 
 }  // namespace perceptron::detail

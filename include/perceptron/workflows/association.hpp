@@ -1,198 +1,183 @@
-// Rosenblatt's association layer: fixed random units in front of a perceptron, for curved boundaries.
+// A fixed association layer in front of a perceptron, for curved boundaries.
 #pragma once
 
 #include "../core/metrics.hpp"
+#include "../layers/random_units.hpp"
 #include "../models/multiclass.hpp"
 #include "../models/single.hpp"
-#include "wiring.hpp"
 
 namespace perceptron {
 
-template <class Object>
-struct Stored;
-
-/// Turns a unit's weighted sum into its output.
-template <class A, class Scalar>
-concept UnitActivation = std::default_initializable<A> && requires(const A activation, Scalar sum) {
-    { activation(sum) } -> std::convertible_to<Scalar>;
-};
-
-/// max(sum, 0): the accurate choice.
-struct Relu {
-    template <std::floating_point Scalar>
-    constexpr Scalar operator()(Scalar sum) const {
-        return sum > 0 ? sum : 0;
-    }
-};
-
-/// 1 if the sum is above 0, else 0: the original units.
-struct BinaryThreshold {
-    template <std::floating_point Scalar>
-    constexpr Scalar operator()(Scalar sum) const {
-        return sum > 0 ? 1 : 0;
-    }
-};
-
-/// A perceptron whose inputs are the units of an association layer. Only the perceptron is trained.
-/// The units' outputs are computed as they are needed, a few samples at a time, and never stored.
-template <class Model, UnitActivation<typename Model::Scalar> Activation = Relu>
-    requires std::floating_point<typename Model::Scalar>
+/// A perceptron whose inputs are the units of a layer. Only the perceptron is trained. The units are computed
+/// as they are needed, a few samples at a time, and never stored.
+///
+/// `Front` is a layer, or the activation of a layer of `RandomUnits`.
+template <class Model, class Front = Relu>
+    requires std::floating_point<typename Model::Scalar> &&
+             (Layer<Front, typename Model::Scalar> || UnitActivation<Front, typename Model::Scalar>)
 class Layered {
 public:
     using Scalar = typename Model::Scalar;
     using Output = typename Model::Output;
     using BatchOutput = typename Model::BatchOutput;
     using DefaultRule = typename Model::DefaultRule;
+    using LayerType =
+        std::conditional_t<Layer<Front, Scalar>, Front,
+                           RandomUnits<Scalar, std::conditional_t<Layer<Front, Scalar>, Relu, Front>>>;
 
-    /// The layer has as many units as `output` has inputs.
+    /// A layer that is free to choose gets as many units as `output` has inputs.
     template <std::integral Count>
-    Layered(Count inputs, Model output) : inputs_(static_cast<Index>(inputs)), output_(std::move(output)) {
+    Layered(Count inputs, Model output, LayerType layer = {})
+        : inputs_(static_cast<Index>(inputs)), layer_(std::move(layer)), output_(std::move(output)) {
         detail::check_model_size(inputs_, 1);
     }
 
+    explicit Layered(Blank tag) : output_(tag) {}
+
     Index inputs() const { return inputs_; }
     Index units() const { return output_.inputs(); }
-    const Model& output() const { return output_; }
+    bool fitted() const { return fitted_; }
+    const LayerType& layer() const& { return layer_; }
+    LayerType layer() const&& { return layer_; }
+    const Model& output() const& { return output_; }
+    Model output() const&& { return output_; }
 
-    /// Draws the layer from `options.seed` and scales it to the samples, unless a warm start has one to keep.
-    /// Then it trains the perceptron. On an error both stay as they were.
-    template <TrainingBatch X = detail::List<detail::List<Scalar>>, Targets Y = detail::List<int>,
-              RuleFor<Scalar> R = DefaultRule>
-    Report fit(const X& samples, const Y& targets, const Options& options = {}, const R& rule = {},
+    /// Replaces the perceptron by one with as many inputs.
+    void set_output(Model output) {
+        if (output.inputs() != units())
+            detail::fail("set_output: the model has ", output.inputs(), " inputs but the layer has ", units(),
+                         " units");
+        output_ = std::move(output);
+    }
+
+    /// Fits the layer, with `options.seed`, unless a warm start has one to keep. Then it trains the
+    /// perceptron. On an error both stay as they were.
+    template <TrainingBatch X = List<List<Scalar>>, Targets Y = List<int>, RuleFor<Scalar> R = DefaultRule>
+    Report fit(const X& batch, const Y& targets, const Options& given = {}, const R& rule = {},
                const EpochCallback<Layered>& on_epoch = {}) {
+        detail::check_model_size(units(), 1);
+        Options options = detail::checked<Scalar>(given);
+        options.warm_start &= fitted_;
+        detail::Team alone;
+        Examples<Scalar> examples = detail::examples_of(Samples<Scalar>("fit", batch, inputs_).by_rows(),
+                                                        detail::targets_of(output_), targets, options, alone);
+        if (examples.order().count == 0) detail::fail("fit: there are no samples");
+
         Layered next = *this;
-        const Report report = detail::with_batch<Scalar>("fit", samples, inputs_, [&](const auto& batch) {
-            if (!options.warm_start || layer_.bias.empty())
-                next.layer_ = detail::draw_connections<Scalar>(batch, active(batch.samples, options), units(),
-                                                               options.seed);
-            EpochCallback<Model> relay;
-            if (on_epoch) {
-                relay = [&](const Model& output, const Report& so_far) {
-                    Layered now = next;
-                    now.output_ = output;
-                    return on_epoch(now, so_far);
-                };
-            }
-            return next.output_.fit(next.associate(batch), targets, options, rule, relay);
-        });
+        if (!options.warm_start) next.layer_.fit(examples, units(), options.seed);
+        next.fitted_ = true;
+        examples.samples = next.units_of(examples.samples);
+        EpochCallback<Model> relay;
+        if (on_epoch) {
+            relay = [&, now = next](const Model& output, const Report& so_far) mutable {
+                now.output_ = output;
+                return on_epoch(now, so_far);
+            };
+        }
+        const Report report =
+            detail::fit_examples(next.output_, std::move(examples), options, rule, relay, alone);
         *this = std::move(next);
         return report;
     }
 
-    template <Sample X = detail::List<Scalar>>
+    template <Sample X = List<Scalar>>
     Output predict(const X& x) const {
         return output_.predict(transform(x));
     }
 
-    template <Batch X = detail::List<detail::List<Scalar>>>
-    BatchOutput predict(const X& samples) const {
-        return detail::with_batch<Scalar>("predict", samples, inputs_, [&](const auto& batch) {
-            return output_.predict(associate(batch));
-        });
+    template <Batch X = List<List<Scalar>>>
+    BatchOutput predict(const X& batch) const {
+        return output_.predict(units_of({"predict", batch, inputs_}));
     }
 
-    template <Sample X = detail::List<Scalar>>
+    template <Sample X = List<Scalar>>
     typename Model::SampleScores scores(const X& x) const {
         return output_.scores(transform(x));
     }
 
-    template <Batch X = detail::List<detail::List<Scalar>>>
-    typename Model::BatchScores scores(const X& samples) const {
-        return detail::with_batch<Scalar>(
-            "scores", samples, inputs_, [&](const auto& batch) { return output_.scores(associate(batch)); });
+    template <Batch X = List<List<Scalar>>>
+    typename Model::BatchScores scores(const X& batch) const {
+        return output_.scores(units_of({"scores", batch, inputs_}));
     }
 
-    /// One step of the perceptron, after a fit.
-    template <Sample X = detail::List<Scalar>, Arithmetic Target, RuleFor<Scalar> R = DefaultRule>
+    /// The perceptron's `learn`, after a fit.
+    template <Sample X = List<Scalar>, Arithmetic Target, RuleFor<Scalar> R = DefaultRule>
     bool learn(const X& x, Target target, const R& rule = {}) {
         return output_.learn(transform(x), target, rule);
     }
 
-    /// The units' outputs for one sample.
-    template <Sample X = detail::List<Scalar>>
-    Eigen::VectorX<Scalar> transform(const X& x) const {
-        const kernels::Wiring<Scalar> wires = wiring();
-        Eigen::VectorX<Scalar> centred =
-            -Eigen::Map<const Eigen::VectorX<Scalar>>(layer_.centre.data(), inputs_);
-        Eigen::VectorX<Scalar> sums = Eigen::Map<const Eigen::VectorX<Scalar>>(wires.bias, wires.units);
-        detail::with_sample<Scalar, Dynamic, detail::OnError::fail>(
-            "the association layer", x, inputs_, [&](const auto& row) {
-                for (Index i = 0; i < row.count; ++i) centred[detail::input_of(row, i)] += row.values[i];
-                for (Index wire = 0; wire < wires.fan_in * wires.units; wire += wires.units) {
-                    for (Index k = 0; k < wires.units; ++k)
-                        sums[k] += wires.weights[wire + k] * centred[wires.inputs[wire + k]];
-                }
-                if (kernels::all_finite(row.values, row.count) &&
-                    kernels::all_finite(sums.data(), wires.units))
-                    return true;
-                detail::fail("the association layer: the sample", detail::fault_of(row.values, row.count));
-            });
-        return sums.unaryExpr([](Scalar sum) -> Scalar { return Activation{}(sum); });
+    /// The perceptron's `correct`, after a fit.
+    template <Sample X = List<Scalar>, Arithmetic Target>
+    bool correct(const X& x, Target target) {
+        return output_.correct(transform(x), target);
     }
 
-private:
-    template <class>
-    friend struct Stored;
-
-    static std::vector<int> active(Index samples, const Options& options) {
-        std::vector<int> result;
-        for (int i = 0; i < samples; ++i) {
-            if (i >= detail::size_of(options.sample_weights) ||
-                options.sample_weights[detail::extent(i)] != 0)
-                result.push_back(i);
-        }
-        if (result.empty()) detail::fail("fit: there are no samples");
+    /// The units of one sample.
+    template <Sample X = List<Scalar>>
+    Eigen::VectorX<Scalar> transform(const X& x) const {
+        require_fitted();
+        RowMatrix<Scalar> inputs = RowMatrix<Scalar>::Zero(1, inputs_);
+        const detail::Fault fault = detail::visit_row<Scalar>(x, inputs_, 0, [&](const auto& row, auto) {
+            row.for_each([&](Index j, Scalar value) { inputs(0, j) = value; });
+            return detail::all_finite(inputs) ? detail::Fault::none : detail::Fault::not_finite;
+        });
+        if (fault != detail::Fault::none)
+            detail::fail_on_sample("the association layer", fault, detail::size_of(x), inputs_);
+        Eigen::VectorX<Scalar> result(units());
+        layer_.transform(detail::block_of(std::as_const(inputs)), detail::block_of(result.transpose()));
         return result;
     }
 
-    kernels::Wiring<Scalar> wiring() const {
-        if (layer_.bias.empty())
-            detail::fail("the association layer takes its scale from the samples; call fit first");
-        return layer_.view();
-    }
-
-    /// Returns false on overflow. Threads share the units in whole groups, so each unit is computed the same
-    /// way however many there are.
-    static bool fire(const kernels::Wiring<Scalar>& wires, const Scalar* columns, Index count, Scalar* to,
-                     Index stride) {
-        constexpr Index group = 64;
-        const Index groups = std::max<Index>(1, wires.units / group);
-        std::atomic<bool> finite = true;
-        detail::in_parallel(groups, static_cast<double>(wires.units * wires.fan_in * 4 * kernels::panel),
-                            [&](Index first, Index last) {
-                                const Index end = last == groups ? wires.units : last * group;
-                                if (!kernels::run<kernels::Associate<Activation>, Scalar>(
-                                        wires.units, &wires, first * group, end, columns, count, to, stride))
-                                    finite = false;
-                            });
-        return finite;
-    }
-
-    /// The batch as the perceptron sees it.
-    template <detail::PlainBatch Given>
-    detail::DenseBatch<Scalar> associate(const Given& batch) const {
-        return {batch.call, batch.samples, units(),
-                [&batch, this, wires = wiring()](detail::Order order, Scalar* to, Index stride) {
-                    using kernels::panel;
-                    auto rows = detail::Buffer<Scalar>::zeros(panel * inputs_);
-                    detail::Buffer<Scalar> columns(rows.size());
-                    for (Index first = 0; first < order.count; first += panel) {
-                        const detail::Order part = order.part(first, panel);
-                        detail::write_centred(batch, part, layer_.centre.data(), rows.data());
-                        kernels::transpose(rows.data(), inputs_, panel, inputs_, columns.data(), panel);
-                        if (fire(wires, columns.data(), part.count, to + first * stride, stride)) continue;
-                        const Scalar* largest =
-                            std::max_element(rows.data(), rows.data() + rows.size(),
-                                             [](Scalar a, Scalar b) { return std::abs(a) < std::abs(b); });
-                        detail::fail(batch.call, ": row ", part[(largest - rows.data()) / inputs_],
-                                     " overflows the association layer");
+    /// The units of a batch, as samples that are computed when they are read. They must not outlive this
+    /// model.
+    Samples<Scalar> units_of(const Samples<Scalar>& samples) const {
+        require_fitted();
+        if (samples.inputs() != inputs_)
+            detail::fail("units_of: the samples have ", samples.inputs(), " columns but the model has ",
+                         inputs_, " inputs");
+        return {samples.call(), samples.size(), layer_.units(),
+                [this, samples](detail::Order order, Block<Scalar> to) {
+                    const Index together = std::clamp<Index>(65536 / inputs_, 16, 256);
+                    RowMatrix<Scalar> inputs;
+                    for (Index first = 0; first < order.count; first += together) {
+                        const detail::Order part = order.part(first, together);
+                        inputs.resize(part.count, inputs_);
+                        samples.copy(part, detail::block_of(inputs));
+                        if (!detail::all_finite(inputs)) detail::require_finite(samples, part);
+                        layer_.transform(detail::block_of(std::as_const(inputs)),
+                                         detail::block_of(to.middleRows(first, part.count)));
                     }
                 }};
     }
 
-    Index inputs_;
-    detail::Connections<Scalar> layer_;
+    void fields(auto& archive) {
+        archive.kind("kind", "layered");
+        if (archive.version() > 1) archive.field("inputs", inputs_);
+        if (!archive.reading) require_fitted();
+        output_.fields(archive);
+        layer_.fields(archive);
+        if constexpr (requires { layer_.inputs(); }) {
+            if (archive.version() == 1) inputs_ = layer_.inputs();
+            archive.require(layer_.inputs() == inputs_, "its layer");
+        }
+        detail::check_model_size(inputs_, 1);
+        archive.require(layer_.units() == units(), "its layer");
+        if (archive.reading) fitted_ = true;
+    }
+
+private:
+    void require_fitted() const {
+        if (!fitted_ || layer_.units() == 0)
+            detail::fail("the association layer takes its shape from the samples; call fit first");
+    }
+
+    Index inputs_ = 1;
+    LayerType layer_;
+    bool fitted_ = false;
     Model output_;
 };
+
+template <std::integral Count, class Model, Layer<typename Model::Scalar> Front>
+Layered(Count, Model, Front) -> Layered<Model, Front>;
 
 }  // namespace perceptron

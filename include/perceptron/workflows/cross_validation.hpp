@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <numeric>
 
 #include "../core/metrics.hpp"
@@ -29,7 +30,7 @@ std::vector<int> stratified_folds(const Y& labels, int folds, std::uint64_t seed
     if (!kernels::all_finite(values.data(), samples)) detail::fail("a label is not finite");
     std::vector<int> order(values.size());
     std::iota(order.begin(), order.end(), 0);
-    detail::Random{seed}.shuffle(order);
+    Random{seed}.shuffle(order);
     std::stable_sort(order.begin(), order.end(),
                      [&](int a, int b) { return values[detail::extent(a)] < values[detail::extent(b)]; });
     std::vector<int> fold_of(values.size());
@@ -48,34 +49,33 @@ typename Model::BatchOutput cross_validate(const Model& model, const X& samples,
         detail::fail("cross_validate: there are ", fold_of.size(), " targets but ",
                      options.sample_weights.size(), " sample_weights");
     }
-    std::vector<typename Model::BatchOutput> predicted(detail::extent(folds));
-    detail::with_batch<ScoreOf<typename Model::Scalar>>(
-        "cross_validate", samples, model.inputs(), [&](const auto& given) {
-            detail::Buffer<ScoreOf<typename Model::Scalar>> storage;
-            const auto batch = detail::with_random_access(given, storage);
-            const double work = 1000.0 * folds * static_cast<double>(batch.samples);
-            detail::in_parallel(folds, work, [&](Index begin, Index end) {
-                for (Index fold = begin; fold < end; ++fold) {
-                    Options without_fold = options;
-                    without_fold.sample_weights.resize(fold_of.size(), 1);
-                    for (std::size_t i = 0; i < fold_of.size(); ++i)
-                        without_fold.sample_weights[i] *= fold_of[i] == fold ? 0 : 1;
-                    Model copy = model;
-                    copy.fit(batch, targets, without_fold, rule);
-                    predicted[detail::extent(fold)] = copy.predict(batch);
+    using Score = ScoreOf<typename Model::Scalar>;
+    const Samples<Score> all = Samples<Score>("cross_validate", samples, model.inputs()).by_rows();
+    typename Model::BatchOutput result;
+    std::mutex mutex;
+    detail::in_parallel(folds, 1000.0 * folds * static_cast<double>(all.size()), [&](Index begin, Index end) {
+        for (Index fold = begin; fold < end; ++fold) {
+            Options without_fold = options;
+            without_fold.sample_weights.resize(fold_of.size(), 1);
+            for (std::size_t i = 0; i < fold_of.size(); ++i)
+                without_fold.sample_weights[i] *= fold_of[i] == fold ? 0 : 1;
+            Model copy = model;
+            copy.fit(all, targets, without_fold, rule);
+            const typename Model::BatchOutput predicted = copy.predict(all);
+
+            const std::scoped_lock lock(mutex);
+            if (result.size() == 0) result = predicted;
+            for (std::size_t i = 0; i < fold_of.size(); ++i) {
+                if (fold_of[i] != fold) continue;
+                if constexpr (detail::EigenDense<typename Model::BatchOutput>) {
+                    result.row(static_cast<Index>(i)) = predicted.row(static_cast<Index>(i));
+                } else {
+                    result[i] = predicted[i];
                 }
-            });
-        });
-    typename Model::BatchOutput& result = predicted[0];
-    for (std::size_t i = 0; i < fold_of.size(); ++i) {
-        const auto& from = predicted[detail::extent(fold_of[i])];
-        if constexpr (detail::EigenDense<typename Model::BatchOutput>) {
-            result.row(static_cast<Index>(i)) = from.row(static_cast<Index>(i));
-        } else {
-            result[i] = from[i];
+            }
         }
-    }
-    return std::move(result);
+    });
+    return result;
 }
 
 }  // namespace perceptron

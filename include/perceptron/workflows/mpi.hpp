@@ -3,7 +3,6 @@
 
 #include <mpi.h>
 
-#include <numeric>
 #include <string>
 
 #include "../core/metrics.hpp"
@@ -19,152 +18,103 @@ struct DistributedReport : Report {
 
 namespace detail {
 
-/// A team (see `Alone`) of the ranks of a communicator.
+/// A team of the ranks of a communicator.
 ///
 /// Every exchange starts by agreeing that no rank has failed. A rank that has failed goes straight to that
 /// agreement, so the others hear of it at their next exchange and nobody waits.
-class Ranks {
+class Ranks : public Team {
 public:
-    /// `interval`: the samples that a rank presents between two mixes; 0 to choose it from the shards.
-    Ranks(MPI_Comm communicator, Index interval)
-        : communicator_(communicator), interval_(interval), automatic_(interval == 0) {
-        MPI_Comm_rank(communicator, &rank_);
-        MPI_Comm_size(communicator, &size_);
+    explicit Ranks(MPI_Comm communicator) : communicator_(communicator) {
+        check(MPI_Comm_rank(communicator, &rank_));
+        check(MPI_Comm_size(communicator, &size_));
+    }
+
+    int size() const override { return size_; }
+    int rank() const override { return rank_; }
+
+    void sum(Numbers values) override {
+        agree();
+        const std::array<MPI_Datatype, 3> types{MPI_FLOAT, MPI_DOUBLE, MPI_LONG_DOUBLE};
+        std::visit([&](auto numbers) { reduce(numbers, types[values.index()], MPI_SUM); }, values);
+    }
+
+    void largest(std::span<double> values) override {
+        agree();
+        reduce(values, MPI_DOUBLE, MPI_MAX);
     }
 
     /// Throws on every rank if any passes an error.
     void agree(const char* error = nullptr) {
         int first = error != nullptr ? rank_ : size_;
-        reduce(&first, 1, MPI_INT, MPI_MIN);
+        reduce(std::span(&first, 1), MPI_INT, MPI_MIN);
         if (first == size_) return;
         std::array<char, 1024> message{};
         if (error != nullptr) std::string_view(error).copy(message.data(), message.size() - 1);
-        MPI_Bcast(message.data(), static_cast<int>(message.size()), MPI_CHAR, first, communicator_);
-        told_ = true;
+        check(MPI_Bcast(message.data(), static_cast<int>(message.size()), MPI_CHAR, first, communicator_));
+        settled_ = true;
         fail("rank ", first, ": ", message.data());
     }
 
-    /// Whether the error in flight came from `agree`.
-    bool told() const { return told_; }
-
-    double members() const { return members_; }
-
-    template <std::floating_point T>
-    void sum(T* values, Index count) {
-        agree();
-        reduce(values, count,
-               std::same_as<T, float>    ? MPI_FLOAT
-               : std::same_as<T, double> ? MPI_DOUBLE
-                                         : MPI_LONG_DOUBLE,
-               MPI_SUM);
-    }
-
-    void largest(double* values, Index count) {
-        agree();
-        reduce(values, count, MPI_DOUBLE, MPI_MAX);
-    }
+    /// Whether the error in flight has been agreed on, or cannot be because MPI itself failed.
+    bool settled() const { return settled_; }
 
     void require_equal(std::vector<double> values, const char* what) {
         const std::size_t count = values.size();
         for (std::size_t i = 0; i < count; ++i) values.push_back(-values[i]);
-        largest(values.data(), size_of(values));
+        largest(values);
         for (std::size_t i = 0; i < count; ++i) {
             if (values[i] != -values[count + i]) fail("fit_distributed: the ranks differ in ", what);
         }
     }
 
-    /// Notes how far this shard's mix of classes is from that of all the data.
-    void compare_classes(const std::vector<int>& labels, Index classes) {
-        std::vector<double> own(extent(classes));
-        for (const int label : labels) own[extent(label)] += 1;
-        std::vector<double> all = own;
-        sum(all.data(), classes);
-        const double total = std::accumulate(all.begin(), all.end(), 0.0);
-        double distance = 0;
-        for (std::size_t k = 0; k < own.size() && !labels.empty(); ++k)
-            distance += std::abs(own[k] / static_cast<double>(labels.size()) - all[k] / total) / 2;
-        note_difference(distance);
-    }
-
-    /// Makes the moments those of all the shards, and notes how far this shard's means were from them.
-    void pool(Moments& moments) {
-        const Moments own = moments;
-        const Index inputs = size_of(own.mean);
-        sum(&moments.count, 1);
-        for (double& mean : moments.mean) mean *= own.count / moments.count;
-        sum(moments.mean.data(), inputs);
-        for (std::size_t j = 0; j < own.mean.size(); ++j) {
-            if (own.count > 0)
-                moments.squares[j] +=
-                    own.count * (own.mean[j] - moments.mean[j]) * (own.mean[j] - moments.mean[j]);
-            moments.low[j] = -moments.low[j];
-        }
-        sum(moments.squares.data(), inputs);
-        largest(moments.low.data(), inputs);
-        largest(moments.high.data(), inputs);
-        double shift = 0;
-        for (std::size_t j = 0; j < own.mean.size(); ++j) {
-            moments.low[j] = -moments.low[j];
-            if (own.count > 0 && moments.deviation(j) > 0)
-                shift += std::pow((own.mean[j] - moments.mean[j]) / moments.deviation(j), 2);
-        }
-        note_difference(std::sqrt(shift / static_cast<double>(inputs)));
-    }
-
-    /// Each rank presents its samples in as many rounds as the busiest needs, with a mix after each round.
-    template <class Trainer, class Batch>
-    Tally pass(Trainer& trainer, const Examples<Batch>& examples, Order order) {
-        auto most = static_cast<double>(order.count);
-        largest(&most, 1);
-        members_ = order.count > 0 ? 1 : 0;
-        sum(&members_, 1);
-        const double share = order.count > 0 ? 1 / members_ : 0;
-        const Index rounds = most == 0        ? 0
-                             : interval_ == 0 ? 1
-                                              : (static_cast<Index>(most) - 1) / interval_ + 1;
-        Tally tally;
-        for (Index round = 0; round < rounds; ++round) {
-            const Index begin = order.count * round / rounds;
-            tally += trainer.pass(examples, order.part(begin, order.count * (round + 1) / rounds - begin));
-            trainer.rewrite([&]<class T>(T* state, Index size) {
-                Eigen::Map<Eigen::VectorX<T>>(state, size) *= static_cast<T>(share);
-                sum(state, size);
-            });
-            ++mixes;
-        }
-        std::array totals{tally.mistakes, tally.updates, tally.loss, trainer.steps() * share};
-        sum(totals.data(), size_of(totals));
-        if (rounds > 0) trainer.set_steps(totals[3]);
-        return {totals[0], totals[1], totals[2]};
-    }
-
-    Index mixes = 0;
     Index bytes = 0;
 
 private:
     template <class T>
-    void reduce(T* values, Index count, MPI_Datatype type, MPI_Op operation) {
-        MPI_Allreduce(MPI_IN_PLACE, values, static_cast<int>(count), type, operation, communicator_);
-        bytes += count * Index{sizeof(T)};
+    void reduce(std::span<T> values, MPI_Datatype type, MPI_Op operation) {
+        check(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), type, operation,
+                            communicator_));
+        bytes += static_cast<Index>(values.size_bytes());
     }
 
-    /// A rank left alone with unusual samples fits those, and the average of such weights fits nobody's.
-    /// `distance` is about 0.5 for shards that share no class.
-    void note_difference(double distance) {
-        largest(&distance, 1);
-        if (!automatic_ || distance < 0.05) return;
-        const auto interval = std::max<Index>(8, static_cast<Index>(2 / (distance * distance)));
-        interval_ = interval_ == 0 ? interval : std::min(interval_, interval);
+    void check(int code) {
+        if (code == MPI_SUCCESS) return;
+        std::array<char, MPI_MAX_ERROR_STRING + 1> message{};
+        int length = 0;
+        MPI_Error_string(code, message.data(), &length);
+        settled_ = true;
+        fail<std::runtime_error>("fit_distributed: MPI failed: ", message.data());
     }
 
     MPI_Comm communicator_;
     int rank_ = 0;
     int size_ = 1;
-    Index interval_;
-    bool automatic_;
-    double members_ = 1;
-    bool told_ = false;
+    bool settled_ = false;
 };
+
+/// A rank left alone with unusual samples fits those, and the average of such weights fits nobody's. So the
+/// more a shard differs from the whole, in its classes or its means, the more often the ranks mix.
+template <std::floating_point T>
+Index mixing_interval(const Examples<T>& shard, Team& team) {
+    const Eigen::ArrayXd own_counts = class_counts(shard);
+    Eigen::ArrayXd counts = own_counts;
+    team.sum(span_of(counts));
+    const std::vector<int> some = shard.some(4096);
+    Team alone;
+    const Spread own = measure(shard.samples, Order::of(some), alone);
+    const Spread all = measure(shard.samples, Order::of(some), team);
+    double shift = 0;
+    for (std::size_t j = 0; j < all.inputs.size(); ++j) {
+        if (all.inputs[j].deviation > 0)
+            shift += std::pow((own.inputs[j].mean - all.inputs[j].mean) / all.inputs[j].deviation, 2);
+    }
+    // About 0.5 for shards that share no class.
+    const double distance = team.largest_of(
+        some.empty() ? 0
+                     : std::max(std::sqrt(shift / static_cast<double>(all.inputs.size())),
+                                (own_counts / own_counts.sum() - counts / counts.sum()).abs().sum() / 2));
+    return distance < 0.05 ? 0 : std::max<Index>(8, static_cast<Index>(2 / (distance * distance)));
+}
 
 }  // namespace detail
 
@@ -176,19 +126,19 @@ template <class Model, TrainingBatch X, Targets Y, Rule R = typename Model::Defa
     requires std::floating_point<typename Model::Scalar>
 DistributedReport fit_distributed(MPI_Comm communicator, Model& model, const X& shard, const Y& targets,
                                   const Options& options = {}, const R& rule = {}, Index interval = 0) {
-    detail::Ranks ranks(communicator, interval);
+    using Scalar = typename Model::Scalar;
+    detail::Ranks ranks(communicator);
     std::optional<Model> fitted;
     Report report;
     try {
         fitted = model;
-
         const auto number = [](auto value) { return static_cast<double>(value); };
-        const detail::TargetSet set = detail::Access::targets(model);
+        const detail::TargetSet set = detail::targets_of(model);
         if (interval < 0) detail::fail("fit_distributed: the interval must be >= 0");
-        detail::checked<typename Model::Scalar>(options);
-        ranks.require_equal({number(model.inputs()), number(set.neurons), number(model.threshold()),
-                             number(sizeof(model.threshold()))},
-                            "their models");
+        detail::checked<Scalar>(options);
+        ranks.require_equal(
+            {number(model.inputs()), number(set.neurons), number(model.threshold()), number(sizeof(Scalar))},
+            "their models");
         ranks.require_equal({number(detail::EigenSparse<X>)}, "whether their samples are sparse");
         ranks.require_equal(
             {number(options.epochs), number(options.until), number(options.keep), number(options.scale),
@@ -196,11 +146,12 @@ DistributedReport fit_distributed(MPI_Comm communicator, Model& model, const X& 
              number(interval), number(rule.rate), number(options.class_weights.size())},
             "their options");
         ranks.require_equal(options.class_weights, "their class weights");
-        ranks.compare_classes(set.labels("fit", targets, detail::count_samples(shard)),
-                              std::max<Index>(set.neurons, 2));
-        report = detail::fit_model(*fitted, shard, targets, options, rule, {}, ranks);
+        Examples<Scalar> examples =
+            detail::examples_of(Samples<Scalar>("fit", shard, model.inputs()), set, targets, options, ranks);
+        ranks.interval = interval > 0 ? interval : detail::mixing_interval(examples, ranks);
+        report = detail::fit_examples(*fitted, std::move(examples), options, rule, {}, ranks);
     } catch (const std::exception& error) {
-        if (ranks.told()) throw;
+        if (ranks.settled()) throw;
         ranks.agree(error.what());
     } catch (...) {
         ranks.agree("an exception of unknown type");

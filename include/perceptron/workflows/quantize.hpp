@@ -23,9 +23,9 @@ To quantized(To to, const From& from, const Quantization& how) {
         if (!kernels::is_finite(value) || value <= 0)
             fail("quantize: the largest input and the input scale must be finite and > 0");
     }
-    const auto source = convert_weights<Weights<double>>(Access::get(from).weights);
-    const Eigen::ArrayXXd weights = source.matrix.matrix().array() / how.input_scale;
-    const Eigen::ArrayXd bias = source.bias.matrix().array();
+    const auto source = Parameters<double>(from.parameters());
+    const Eigen::ArrayXXd weights = source.weights().array() / how.input_scale;
+    const Eigen::ArrayXd bias = source.bias().array();
     const auto threshold = static_cast<double>(from.threshold());
     // Rounding adds up to a half to each weight. Doubles count exactly only up to 2^53.
     const auto top = [](auto limit) { return std::min(static_cast<double>(limit), 0x1p53); };
@@ -39,11 +39,10 @@ To quantized(To to, const From& from, const Quantization& how) {
         factor =
             std::min(factor, top(std::numeric_limits<typename To::Scalar>::max()) / weights.abs().maxCoeff());
 
-    Weights<double> scaled = source;
-    for (Index i = 0; i < scaled.size(); ++i)
-        scaled.matrix.data()[i] = std::round(source.matrix.data()[i] / how.input_scale * factor);
-    for (Index k = 0; k < scaled.neurons(); ++k) scaled.bias.data()[k] = std::round(bias[k] * factor);
-    Access::set(to, {convert_weights<Weights<typename To::Score>>(scaled)});
+    Parameters<double> scaled = source;
+    scaled.weights() = (weights * factor).round();
+    scaled.bias() = (bias * factor).round();
+    to.set_parameters(typename To::ModelParameters(scaled));
     to.set_threshold(static_cast<typename To::Score>(std::round(threshold * factor)));
     return to;
 }

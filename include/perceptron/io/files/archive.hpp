@@ -4,14 +4,14 @@
 
 #include <vector>
 
-#include "../../core/inputs.hpp"
+#include "../../samples/inputs.hpp"
 #include "lines.hpp"
 #include "text.hpp"
 
 namespace perceptron::detail {
 
 inline constexpr std::string_view model_magic = "perceptron-model";
-inline constexpr int model_version = 1;
+inline constexpr int model_version = 2;
 
 /// 64-bit FNV-1a over the words, each followed by a space. Line ends may therefore change in transit.
 struct Checksum {
@@ -20,7 +20,59 @@ struct Checksum {
     void add(std::string_view word) { value = fnv1a(" ", fnv1a(word, value)); }
 };
 
-class Writer {
+/// The calls that come down to `field`, `list` and `require`.
+template <class Archive>
+class Fields {
+public:
+    /// A word that must be the same when it is read.
+    void kind(std::string_view key, const std::string& wanted) {
+        std::string found = wanted;
+        self().field(key, found);
+        if (found != wanted)
+            self().fail("its ", key, " is ", cite(found), ", so it cannot be loaded as ", cite(wanted));
+    }
+
+    template <Number T>
+    void scalar() {
+        kind("scalar", std::integral<T>          ? "int" + std::to_string(8 * sizeof(T))
+                       : std::same_as<T, float>  ? "float"
+                       : std::same_as<T, double> ? "double"
+                                                 : "long-double");
+    }
+
+    /// Policies are code, so a file holds a few of their values, and loading checks that they agree.
+    void fingerprint(std::string_view key, const std::vector<double>& wanted) {
+        std::vector<double> found = wanted;
+        self().list(key, found);
+        const auto close = [](double a, double b) { return std::abs(a - b) <= 1e-5 * std::abs(a); };
+        if (!std::equal(found.begin(), found.end(), wanted.begin(), wanted.end(), close))
+            self().fail("it was saved with another ", key);
+    }
+
+    /// Whether there is one, then its fields.
+    template <class Object>
+    void optional(std::string_view key, std::optional<Object>& object, const auto&... context) {
+        bool present = object.has_value();
+        self().field(key, present);
+        if (Archive::reading) object = present ? std::optional(Object{}) : std::nullopt;
+        if (object) object->fields(self(), context...);
+    }
+
+    /// Their number, then the fields of each.
+    template <class Object>
+    void objects(std::string_view key, std::vector<Object>& all, const auto&... context) {
+        std::size_t count = all.size();
+        self().field(key, count);
+        if (Archive::reading) all.clear();
+        for (std::size_t i = 0; i < count; ++i)
+            (Archive::reading ? all.emplace_back() : all[i]).fields(self(), context...);
+    }
+
+private:
+    Archive& self() { return static_cast<Archive&>(*this); }
+};
+
+class Writer : public Fields<Writer> {
 public:
     static constexpr bool reading = false;
 
@@ -34,15 +86,26 @@ public:
     }
 
     /// The key and the count on a line, then the values, ten to a line.
-    template <class T>
-    void list(std::string_view key, const T* values, Index count) {
-        field(key, count);
-        for (Index i = 0; i < count; ++i) write(values[i], i % 10 == 0 ? '\n' : ' ');
+    void list(std::string_view key, const auto& values) {
+        field(key, size_of(values));
+        for (Index i = 0; const auto& value : span_of(values)) write(value, i++ % 10 == 0 ? '\n' : ' ');
     }
 
-    template <class T>
-    void list(std::string_view key, const std::vector<T>& values) {
-        list(key, values.data(), size_of(values));
+    /// A list of the rows' values.
+    void matrix(std::string_view key, const auto& values, Index /*rows*/, Index /*columns*/) {
+        list(key, values);
+    }
+
+    static int version() { return model_version; }
+
+    /// What would not load is not saved.
+    void require(bool holds, const char* what) const {
+        if (!holds) fail(what, " cannot be right");
+    }
+
+    template <class... Parts>
+    [[noreturn]] void fail(const Parts&... parts) const {
+        detail::fail<std::runtime_error>("the model cannot be saved: ", parts...);
     }
 
     std::string finish() {
@@ -62,6 +125,7 @@ private:
         if constexpr (std::is_enum_v<T>) {
             write(static_cast<int>(value), before);
         } else if constexpr (Arithmetic<T>) {
+            require(kernels::is_finite(value), "a number");
             std::array<char, 64> digits{};
             put({digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), +value).ptr},
                 before);
@@ -69,7 +133,7 @@ private:
             // Text is one word: a quote, then its bytes,
             // with % and two hex digits for blanks, controls and % itself.
             if (std::string_view(value).size() > extent(max_line_bytes / 64))
-                fail<std::runtime_error>("a name is too long to save: ", cite(value));
+                fail("a name is too long: ", cite(value));
             std::string word = "'";
             for (const char c : std::string_view(value)) {
                 const auto byte = static_cast<unsigned char>(c);
@@ -86,18 +150,17 @@ private:
     Checksum checksum_;
 };
 
-class Reader {
+class Reader : public Fields<Reader> {
 public:
     static constexpr bool reading = true;
 
     explicit Reader(Source source) : lines_(std::move(source)) {
         if (!advance() || word() != model_magic) fail("it is not a perceptron model");
-        int version = 0;
-        read(version);
-        if (version > model_version)
-            fail("it has format version ", version, ", and this release reads up to ", model_version,
+        read(version_);
+        if (version_ > model_version)
+            fail("it has format version ", version_, ", and this release reads up to ", model_version,
                  "; use a newer release");
-        require(version >= 1, "its version");
+        require(version_ >= 1, "its version");
     }
 
     template <class... Values>
@@ -115,6 +178,26 @@ public:
         require(count >= 0, "a count");
         for (values.clear(); size_of(values) < count;) read(values.emplace_back());
     }
+
+    template <EigenDense Vector>
+    void list(std::string_view key, Vector& values) {
+        Vector::RowsAtCompileTime == 1 ? matrix(key, values, 1, Dynamic) : matrix(key, values, Dynamic, 1);
+    }
+
+    /// Into a row-major Eigen matrix or an array. One of the sizes may be `Dynamic`, to follow from the
+    /// other.
+    template <class Matrix>
+    void matrix(std::string_view key, Matrix& values, Index rows, Index columns) {
+        std::vector<std::remove_cvref_t<decltype(*values.data())>> found;
+        list(key, found);
+        if (rows == Dynamic) rows = size_of(found) / std::max<Index>(columns, 1);
+        if (columns == Dynamic) columns = size_of(found) / std::max<Index>(rows, 1);
+        require(size_of(found) == rows * columns, "the number of values");
+        if constexpr (EigenDense<Matrix>) values.resize(rows, columns);
+        std::copy(found.begin(), found.end(), values.data());
+    }
+
+    int version() const { return version_; }
 
     void finish() {
         const std::uint64_t expected = checksum_.value;
@@ -182,6 +265,7 @@ private:
     }
 
     Lines lines_;
+    int version_ = 0;
     std::string_view rest_;
     Checksum checksum_;
 };

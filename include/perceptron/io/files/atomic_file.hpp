@@ -15,7 +15,7 @@
 #include <unistd.h>
 #endif
 
-#include "../../core/error.hpp"
+#include "../../kernels/fail.hpp"
 
 namespace perceptron {
 namespace detail {

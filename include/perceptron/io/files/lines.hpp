@@ -10,8 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "../../core/error.hpp"
-#include "../../core/scalar.hpp"
+#include "../../samples/scalar.hpp"
 
 namespace perceptron {
 
@@ -79,6 +78,8 @@ inline void refuse_foreign(const Source& source, std::string_view start) {
         source.fail("it is UTF-16 text; save it as UTF-8");
 }
 
+}  // namespace detail
+
 /// Some of a user's text for a message: short, and without control characters.
 inline std::string cite(std::string_view text) {
     constexpr std::size_t longest = 60;
@@ -87,8 +88,6 @@ inline std::string cite(std::string_view text) {
         result += static_cast<unsigned char>(c) < ' ' || c == '\x7f' ? '?' : c;
     return result + (text.size() > longest ? "...'" : "'");
 }
-
-}  // namespace detail
 
 /// The lines of a text, whether they end in LF, CRLF or CR. A byte-order mark is skipped.
 class Lines {

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "../../core/scalar.hpp"
+#include "../../samples/scalar.hpp"
 
 namespace perceptron::detail {
 
@@ -50,7 +50,7 @@ inline std::string name_key(std::string_view name) {
 
 /// Reads a finite number from the start of [first, last). Returns where it ends, or null.
 template <Arithmetic T>
-PERCEPTRON_INLINE const char* parse_prefix(const char* first, const char* last, T& value) {
+const char* parse_prefix(const char* first, const char* last, T& value) {
     if (last - first > 1 && first[0] == '+' && first[1] != '-') ++first;
     const auto [end, error] = std::from_chars(first, last, value);
     return error == std::errc{} && kernels::is_finite(value) ? end : nullptr;
@@ -58,7 +58,7 @@ PERCEPTRON_INLINE const char* parse_prefix(const char* first, const char* last, 
 
 /// The finite number that is the whole of `text`.
 template <Arithmetic T = double>
-PERCEPTRON_INLINE std::optional<T> parse(std::string_view text) {
+std::optional<T> parse(std::string_view text) {
     T value{};
     const char* last = text.data() + text.size();
     return !text.empty() && parse_prefix(text.data(), last, value) == last ? std::optional(value)
@@ -112,3 +112,13 @@ inline bool is_missing(std::string_view text) {
 }
 
 }  // namespace perceptron::detail
+
+namespace perceptron {
+
+/// The finite number that is the whole of `text`, in any locale.
+template <Arithmetic T = double>
+std::optional<T> parse_number(std::string_view text) {
+    return detail::parse<T>(detail::trimmed(text));
+}
+
+}  // namespace perceptron

@@ -7,7 +7,8 @@
 
 namespace perceptron {
 
-enum class Role { unused, label, number, text };
+/// Saved files hold these numbers.
+enum class Role { unused = 0, label = 1, number = 2, text = 3 };
 
 struct Column {
     std::string name;
@@ -16,6 +17,12 @@ struct Column {
     Vocabulary categories{};  ///< of a text column, each with an input of its own
 
     Index inputs() const { return role == Role::number ? 1 : role == Role::text ? categories.size() : 0; }
+
+    void fields(auto& archive) {
+        archive.field("column", name, role, fill);
+        archive.require(role <= Role::text, "a column's role");
+        if (role == Role::text) categories.fields(archive, "categories");
+    }
 };
 
 namespace detail {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "../../core/inputs.hpp"
+#include "../../samples/inputs.hpp"
 #include "../files/lines.hpp"
 #include "../files/text.hpp"
 

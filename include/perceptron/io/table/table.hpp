@@ -52,7 +52,7 @@ public:
     /// Such as "column 3 ('age')".
     std::string describe(Index column) const {
         return "column " + std::to_string(column + 1) +
-               (name(column).empty() ? "" : " (" + detail::cite(name(column)) + ")");
+               (name(column).empty() ? "" : " (" + cite(name(column)) + ")");
     }
 
     /// The column with this name, in any letter case, or else with this number from 1.
@@ -63,15 +63,15 @@ public:
                              : detail::name_key(column.name) == detail::name_key(which);
             };
             const auto count = which.empty() ? 0 : std::count_if(columns_.begin(), columns_.end(), matches);
-            if (count > 1) fail("several columns are named ", detail::cite(which), "; give a number");
+            if (count > 1) fail("several columns are named ", cite(which), "; give a number");
             if (count == 1) return std::find_if(columns_.begin(), columns_.end(), matches) - columns_.begin();
         }
         const Index number = detail::parse<Index>(which).value_or(0);
         if (number >= 1 && number <= columns()) return number - 1;
         std::string names;
         for (Index j = 0; has_header() && j < std::min<Index>(columns(), 30); ++j)
-            names += (j > 0 ? ", " : ", or one of ") + detail::cite(name(j));
-        fail("there is no column ", detail::cite(which), "; give a number from 1 to ", columns(), names);
+            names += (j > 0 ? ", " : ", or one of ") + cite(name(j));
+        fail("there is no column ", cite(which), "; give a number from 1 to ", columns(), names);
     }
 
     /// The column that the options name, or else the last that is in use.
@@ -100,11 +100,11 @@ public:
                                      : "; correct it (no units or symbols), or declare it missing (option: "
                                        "missing), or the column "
                                        "text (option: text)";
-            fail("line ", word.first_line, ", ", describe(column), ": ", detail::cite(word.text),
-                 " is not a number", advice);
+            fail("line ", word.first_line, ", ", describe(column), ": ", cite(word.text), " is not a number",
+                 advice);
         }
         if (const auto* doubt = at(column).marks.doubt(sure_points_, sure_commas_, separator())) {
-            fail("line ", doubt->line, ", ", describe(column), ": ", detail::cite(doubt->text),
+            fail("line ", doubt->line, ", ", describe(column), ": ", cite(doubt->text),
                  " can be read in two ways; say which decimal mark the file uses (option: decimal)");
         }
     }
@@ -223,7 +223,7 @@ private:
         if (count < layout_.least_width || !std::all_of(cells.begin() + std::min(count, columns()),
                                                         cells.end(), std::mem_fn(&std::string_view::empty))) {
             records.fail("it has ", count, " cells but the other rows have ", layout_.least_width, ", with ",
-                         separator() == '\t' ? "a tab" : detail::cite(std::string(1, separator())),
+                         separator() == '\t' ? "a tab" : cite(std::string(1, separator())),
                          " as the separator");
         }
     }
@@ -254,8 +254,7 @@ private:
             known->second = text;
     }
 
-    PERCEPTRON_INLINE bool read_number(Column& column, std::string_view text, Index line,
-                                       double& number) const {
+    bool read_number(Column& column, std::string_view text, Index line, double& number) const {
         // Text from 'A' on cannot start a finite number.
         if (text.empty() || text[0] >= 'A' || options_.declares_missing(text)) return false;
         const char* end = text.data() + text.size();

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "../../core/inputs.hpp"
+#include "../../samples/inputs.hpp"
 #include "../files/text.hpp"
 
 namespace perceptron {
@@ -84,9 +84,6 @@ public:
     const std::vector<std::string>& names() const { return names_; }
     Index size() const { return detail::size_of(names_); }
 
-    /// False if two of the names that it was given are spellings of one.
-    bool distinct() const { return places_.size() == names_.size(); }
-
     /// The place of a name, or -1. A letter that is not there in its own case is looked for in the other.
     int find(std::string_view text) const {
         auto found = places_.find(key(text));
@@ -97,6 +94,12 @@ public:
             found = places_.find(key(other_case));
         }
         return found != places_.end() ? found->second : -1;
+    }
+
+    void fields(auto& archive, const char* key_of_list) {
+        archive.list(key_of_list, names_);
+        if (archive.reading) *this = Vocabulary(std::move(names_));
+        archive.require(places_.size() == names_.size(), "a list of names");
     }
 
 private:

@@ -12,14 +12,9 @@
 #include <sys/mman.h>
 #endif
 
-#include "../kernels/dispatch.hpp"
+#include "dispatch.hpp"
 
 namespace perceptron::detail {
-
-/// A count as the standard containers want it.
-constexpr std::size_t extent(Index count) {
-    return static_cast<std::size_t>(count);
-}
 
 /// For memory that is about to be written: touching it a small page at a time costs more than an epoch does.
 inline void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
@@ -55,7 +50,7 @@ public:
     std::size_t size() const { return size_; }
     std::size_t capacity() const { return capacity_; }
 
-    void resize(std::size_t size) {
+    PERCEPTRON_INLINE void resize(std::size_t size) {
         if (size > capacity_) reserve(std::max(size, 2 * size_));
         size_ = size;
     }
@@ -83,6 +78,13 @@ private:
     std::size_t capacity_ = 0;
 };
 
+/// A row length rounded up so that rows start on vector boundaries, unless that wastes too much.
+template <class T>
+Index padded(Index length) {
+    constexpr Index lanes = kernels::widest_bytes / Index{sizeof(T)};
+    return length < lanes ? length : (length + lanes - 1) / lanes * lanes;
+}
+
 /// Like `std::vector`, but aligned so that no vector load straddles two cache lines, and indexed by `Index`.
 /// New values are left unset, unless `zeros` makes them.
 template <class T>
@@ -100,6 +102,10 @@ public:
 
     T* data() { return static_cast<T*>(bytes_.data()); }
     const T* data() const { return static_cast<const T*>(bytes_.data()); }
+    T* begin() { return data(); }
+    T* end() { return data() + size(); }
+    const T* begin() const { return data(); }
+    const T* end() const { return data() + size(); }
     T& operator[](Index i) { return data()[i]; }
     const T& operator[](Index i) const { return data()[i]; }
     Index size() const { return static_cast<Index>(bytes_.size() / sizeof(T)); }

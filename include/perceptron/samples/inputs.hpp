@@ -6,10 +6,17 @@
 #include <initializer_list>
 #include <iterator>
 
-#include "error.hpp"
 #include "scalar.hpp"
 
 namespace perceptron {
+
+template <Number T>
+class Samples;
+
+/// What a braced list is taken as.
+template <class T>
+using List = std::initializer_list<T>;
+
 namespace detail {
 
 template <class Derived>
@@ -27,9 +34,29 @@ concept EigenSparse = requires(const X& x) { detail::as_sparse(x); };
 template <class X>
 concept EigenAny = EigenDense<X> || EigenSparse<X>;
 
-/// An Eigen object whose values lie in memory, unlike those of an expression.
+template <class Derived, int Level>
+void as_map(const Eigen::MapBase<Derived, Level>&);
+
+/// Whether an Eigen object's values lie where its pointer and strides say. Eigen 5 claims that of slices such
+/// as `X(seq(...), seq(...))` too, with wrong strides, so only matrices, maps, blocks and their wrappers
+/// count.
 template <class X>
-concept InMemory = EigenDense<X> && (int{X::Flags} & int{Eigen::DirectAccessBit}) != 0;
+constexpr bool lies_in_memory() {
+    if constexpr ((int{X::Flags} & int{Eigen::DirectAccessBit}) == 0) {
+        return false;
+    } else if constexpr (std::derived_from<X, Eigen::PlainObjectBase<X>> ||
+                         requires(const X& x) { detail::as_map(x); }) {
+        return true;
+    } else if constexpr (
+        requires(const X& x) { x.nestedExpression(); } && !requires(const X& x) { x.rowIndices(); }) {
+        return lies_in_memory<std::remove_cvref_t<decltype(std::declval<const X&>().nestedExpression())>>();
+    } else {
+        return false;
+    }
+}
+
+template <class X>
+concept InMemory = EigenDense<X> && lies_in_memory<X>();
 
 template <class X>
 concept NumberRange = !EigenAny<X> && requires(const X& x) {
@@ -45,32 +72,8 @@ concept RowRange = !EigenAny<X> && requires(const X& x) {
                                    Eigen::PlainObjectBase<std::remove_cvref_t<decltype(std::begin(x)[0])>>>;
 };
 
-/// A batch that `with_batch` has made already.
 template <class X>
-concept PlainBatch = requires(const X& x) {
-    x.call;
-    x.samples;
-    x.inputs;
-};
-
-template <class T>
-using List = std::initializer_list<T>;
-
-template <class X>
-Index size_of(const X& x) {
-    return static_cast<Index>(std::size(x));
-}
-
-template <class X>
-Index count_samples(const X& x) {
-    if constexpr (EigenAny<X>) {
-        return x.rows();
-    } else if constexpr (PlainBatch<X>) {
-        return x.samples;
-    } else {
-        return size_of(x);
-    }
-}
+concept Prepared = std::same_as<X, Samples<typename X::Scalar>>;
 
 }  // namespace detail
 
@@ -81,7 +84,7 @@ concept Sample = (detail::EigenAny<X> && X::IsVectorAtCompileTime != 0) || detai
 /// Samples in rows: an Eigen matrix (dense or sparse) or a random-access range of contiguous rows.
 template <class X>
 concept Batch =
-    (detail::EigenAny<X> && X::IsVectorAtCompileTime == 0) || detail::RowRange<X> || detail::PlainBatch<X>;
+    (detail::EigenAny<X> && X::IsVectorAtCompileTime == 0) || detail::RowRange<X> || detail::Prepared<X>;
 
 /// A batch, or a column vector as the samples of a model with one input.
 template <class X>

@@ -1,8 +1,6 @@
 // Checks targets, and turns them into labels: 0 .. classes-1, or for a single output 1 (on) and 0 (off).
 #pragma once
 
-#include <vector>
-
 #include "inputs.hpp"
 
 namespace perceptron::detail {
@@ -13,12 +11,15 @@ struct TargetSet {
     int on = 1;
     int off = 0;
 
+    Index classes() const { return std::max<Index>(neurons, 2); }
+
     /// The label of a target, or -1.
     template <Arithmetic Target>
-    PERCEPTRON_INLINE int label(Target target) const {
+    int label(Target target) const {
         int value = 0;
         if (!convert(target, value)) return -1;
-        if (neurons == 1) return int{value == on} * 2 + int{value == off} - 1;
+        // Which of the two it is cannot be foreseen, so that takes no branch.
+        if (neurons == 1) return value != (value == on ? on : off) ? -1 : int{value == on};
         return value >= 0 && value < neurons ? value : -1;
     }
 
@@ -43,31 +44,28 @@ struct TargetSet {
     }
 
     /// Says why `label(target)` gave -1; `where` are the first parts of the message.
-    template <OnError Mode, class Target, class... Where>
-    bool refuse([[maybe_unused]] const Target& target, Where... where) const {
+    template <class Target, class... Where>
+    [[noreturn]] void refuse([[maybe_unused]] const Target& target, Where... where) const {
         if constexpr (!Arithmetic<Target>) {
-            return reject<Mode>(where..., " is not one-hot: it needs ", neurons,
-                                " values, a single 1 among zeros");
+            fail(where..., " is not one-hot: it needs ", neurons, " values, a single 1 among zeros");
         } else {
             std::int64_t value = 0;
-            if (!convert(target, value)) return reject<Mode>(where..., " is not a whole number");
-            if (neurons > 1)
-                return reject<Mode>(where..., " is ", value, " but labels must satisfy 0 <= label < ",
-                                    neurons);
-            return reject<Mode>(where..., " is ", value, " but this model takes ", on, " and ", off,
-                                value == 0 ? "; for targets of 1 and 0 use the Step activation" : "");
+            if (!convert(target, value)) fail(where..., " is not a whole number");
+            if (neurons > 1) fail(where..., " is ", value, " but labels must satisfy 0 <= label < ", neurons);
+            fail(where..., " is ", value, " but this model takes ", on, " and ", off,
+                 value == 0 ? "; for targets of 1 and 0 use the Step activation" : "");
         }
     }
 
     template <Targets Y>
-    PERCEPTRON_NOINLINE std::vector<int> labels(const char* call, const Y& targets, Index samples) const {
-        std::vector<int> result(extent(samples));
+    Eigen::VectorXi labels(const char* call, const Y& targets, Index samples) const {
+        Eigen::VectorXi result(samples);
         const auto take = [&](Index count, auto target_of) {
             if (count != samples) fail(call, ": there are ", samples, " samples but ", count, " targets");
             for (Index i = 0; i < count; ++i) {
                 const auto target = target_of(i);
-                result[extent(i)] = label(target);
-                if (result[extent(i)] < 0) refuse<OnError::fail>(target, call, ": the target of row ", i);
+                result[i] = label(target);
+                if (result[i] < 0) refuse(target, call, ": the target of row ", i);
             }
         };
         if constexpr (!EigenDense<Y>) {

@@ -6,7 +6,7 @@
 #include <exception>
 #include <vector>
 
-#include "scalar.hpp"
+#include "config.hpp"
 
 namespace perceptron::detail {
 

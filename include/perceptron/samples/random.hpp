@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <utility>
-#include <vector>
 
-#include "../kernels/dispatch.hpp"
+#include "../kernels/config.hpp"
 
-namespace perceptron::detail {
+namespace perceptron {
 
 /// SplitMix64 (Steele, Lea and Flood, 2014).
 struct Random {
@@ -34,11 +34,11 @@ struct Random {
     }
 
     /// Moves a random choice of `count` items, in random order, to the front.
-    PERCEPTRON_NOINLINE void choose(std::vector<int>& items, std::size_t count) {
+    void choose(std::span<int> items, std::size_t count) {
         for (std::size_t i = 0; i < count; ++i) std::swap(items[i], items[i + below(items.size() - i)]);
     }
 
-    void shuffle(std::vector<int>& items) { choose(items, items.size()); }
+    void shuffle(std::span<int> items) { choose(items, items.size()); }
 };
 
-}  // namespace perceptron::detail
+}  // namespace perceptron

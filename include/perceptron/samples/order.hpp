@@ -1,0 +1,31 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "scalar.hpp"
+
+namespace perceptron::detail {
+
+/// Some of a batch's samples, in the order to take them: those of a list, or without one a plain run.
+struct Order {
+    Index count = 0;
+    std::span<const int> list{};
+    Index first = 0;
+
+    static Order of(std::span<const int> samples) { return {size_of(samples), samples}; }
+    bool listed() const { return !list.empty(); }
+    Index operator[](Index i) const { return listed() ? list[extent(first + i)] : first + i; }
+    Order part(Index begin, Index length) const {
+        return {std::min(length, count - begin), list, first + begin};
+    }
+
+    /// At most `most` of them, evenly spread.
+    std::vector<int> thinned(Index most) const {
+        std::vector<int> some(extent(std::min(most, count)));
+        for (Index i = 0; int& sample : some) sample = static_cast<int>((*this)[i++ * count / size_of(some)]);
+        return some;
+    }
+};
+
+}  // namespace perceptron::detail

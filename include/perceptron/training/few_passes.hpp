@@ -1,0 +1,174 @@
+// The default schedule.
+#pragma once
+
+#include "schedule.hpp"
+
+namespace perceptron::detail {
+
+/// Shuffles a long list in runs of neighbours, and then within stretches that fit a cache. `spare` is working
+/// memory.
+inline void shuffle_kindly(Buffer<int>& list, Buffer<int>& spare, Random& random) {
+    const Index run = std::min<Index>(list.size() / 16384, 32);
+    if (run < 2) return random.shuffle(span_of(list));
+    std::vector<int> runs = Order{(list.size() + run - 1) / run}.thinned(list.size());
+    random.shuffle(runs);
+    spare.resize(list.size());
+    auto end = spare.begin();
+    for (const int number : runs)
+        end = std::copy_n(&list[number * run], std::min(run, list.size() - number * run), end);
+    std::swap(list, spare);
+    for (Index first = 0, stretch = 256 * run; first < list.size(); first += stretch)
+        random.shuffle(span_of(list).subspan(extent(first), extent(std::min(stretch, list.size() - first))));
+}
+
+/// A few epochs with a falling step, of which the second half is averaged.
+///
+/// The first half does not see some of the samples, which then show how much the weights flatter the rest. In
+/// a large set, a sample that leads by more than the margin rests for some epochs.
+template <std::floating_point T>
+class FewPasses : public Schedule<T> {
+public:
+    /// `samples` is the team's. Those of the experience have been learned already, and shorten the steps.
+    FewPasses(Trainer<T>& trainer, const Experience<T>& experience, const Examples<T>& examples,
+              const Options& options, double samples, Team& team)
+        : trainer_(trainer),
+          scaler_(experience.scaler),
+          examples_(examples),
+          options_(options),
+          team_(team),
+          random_{options.seed},
+          samples_(samples),
+          epochs_(
+              std::min(options.epochs, planned_epochs(samples + experience.samples, free_weights(examples)))),
+          share_(samples / (samples + experience.samples)),
+          rest_(Buffer<std::uint16_t>::zeros(examples.samples.size())) {
+        if (large()) trainer.rivals = rivals();
+        // With many samples to a weight there is no optimism to measure.
+        if (!options.calibrate || epochs_ == 1 || samples >= 16 * free_weights(examples)) return;
+        // A small set is held out a third at a time, or chance would set its gain. The last turn is the fit's
+        // own.
+        const bool small = samples < 768;
+        parts_ =
+            deal(delegates(examples, small ? 1 : 1.0 / 3), examples.labels, examples.classes, small ? 3 : 2);
+        for (std::size_t part = 2; small && part > 0; --part) {
+            Trainer<T> scout = trainer;
+            hold_out(part);
+            for (int epoch = 0; epoch < half(); ++epoch) present(scout, epoch);
+            score_held(scout, part);
+        }
+        hold_out(0);
+    }
+
+    Tally epoch(const std::optional<Survey>& /*last*/) override {
+        if (epoch_ == half() && boldness_ >= 3 * (doublings_ + 1)) {
+            ++doublings_;
+            epochs_ = std::min(options_.epochs, 2 * epochs_);
+            if (!parts_.empty()) hold_out(0);
+        }
+        if (epoch_ == half() && !parts_.empty()) {
+            score_held(trainer_, 0);
+            const Evidence unseen(unseen_, team_);
+            constexpr double enough = 12;
+            if (unseen.samples() >= enough)
+                optimism_ = {Evidence(seen_, team_).best(true).gain, unseen.best(true).gain};
+        }
+        const Tally tally = present(trainer_, epoch_++);
+        if (epoch_ < epochs_) let_rest();
+        if (epoch_ == epochs_) stop_ = Stop::plateau;
+        if (tally.updates == 0 && team_.sum_of(static_cast<double>(awake_.size())) == samples_)
+            stop_ = Stop::converged;
+        if (tally.updates == 0) epoch_ = std::max(epoch_, half());
+        return tally;
+    }
+
+    Stop stop() const override { return stop_; }
+    Parameters<T> proposal() const override { return trainer_.current().parameters(); }
+    std::optional<Optimism> optimism() const override { return optimism_; }
+
+private:
+    int half() const { return epochs_ / 2; }
+    bool large() const { return samples_ >= 2048; }
+
+    /// With few samples to a class, the one rival that a sample lowers is mostly noise. Several share its
+    /// step.
+    int rivals() const {
+        const Samples<T>& x = examples_.samples;
+        const double values = x.sparse()
+                                  ? team_.sum_of(static_cast<double>(x.compressed().values.size())) / samples_
+                                  : static_cast<double>(x.inputs());
+        return static_cast<int>(std::clamp(
+            static_cast<double>(examples_.classes) * std::min(1.0 / 8, 3 * values / samples_), 1.0, 8.0));
+    }
+
+    Tally present(Trainer<T>& trainer, int epoch) {
+        if (options_.keep == Keep::average && (epoch == half() || epoch == half() / 2))
+            trainer.start_average();
+        // The step falls from 3 to 1.
+        trainer.stepper.size = share_ * boldness_ / trainer.rivals * std::pow(3, 1 - (epoch + 0.5) / epochs_);
+        const Order order = examples_.order();
+        awake_.resize(order.count);
+        Index count = 0;
+        for (Index i = 0; i < order.count; ++i) {
+            awake_[count] = static_cast<int>(order[i]);
+            count += rest_[order[i]] <= epoch ? 1 : 0;
+        }
+        awake_.resize(count);
+        if (options_.shuffle) shuffle_kindly(awake_, spare_, random_);
+        leads_.resize(large() ? count : 0);
+        const Tally tally = trainer.pass(Order::of(span_of(awake_)), span_of(leads_));
+        if (large() && examples_.samples.units()) {
+            const double guessing = samples_ * (1 - 1 / static_cast<double>(examples_.classes));
+            boldness_ = std::clamp(0.6 * guessing / (tally.mistakes + 1), 1.0, 6.0);
+        }
+        return tally;
+    }
+
+    /// For 2 (lead / margin - 1) epochs, and at most 8.
+    void let_rest() {
+        const auto per_lead = static_cast<float>(2 / trainer_.stepper.wanted());
+        for (Index i = 0; i < leads_.size(); ++i) {
+            const auto epochs = static_cast<int>(std::clamp(leads_[i] * per_lead, -1e6F, 1e6F)) - 2;
+            rest_[awake_[i]] = static_cast<std::uint16_t>(epoch_ + std::clamp(epochs, 0, 8));
+        }
+    }
+
+    void hold_out(std::size_t part) {
+        std::fill(rest_.begin(), rest_.end(), 0);
+        for (const int sample : parts_[part].samples) rest_[sample] = static_cast<std::uint16_t>(half());
+    }
+
+    void score_held(const Trainer<T>& trainer, std::size_t part) {
+        const Parameters<T> p = trainer.average().parameters();
+        unseen_.add(p, scaler_, examples_, parts_[part]);
+        seen_.add(p, scaler_, examples_, parts_[(part + 1) % parts_.size()]);
+    }
+
+    Trainer<T>& trainer_;
+    const Scaler<T>& scaler_;
+    const Examples<T>& examples_;
+    const Options& options_;
+    Team& team_;
+    Random random_;
+    double samples_;
+    int epochs_;
+    double share_;  ///< of all that the weights will have learned
+    /// A layer's units are many and alike, so the weights have a long way to go. Few mistakes show that going
+    /// there pays, and make little noise: the steps then grow by this factor, and the fit may run two or four
+    /// times as long.
+    double boldness_ = 1;
+    int doublings_ = 0;
+    int epoch_ = 0;
+    Stop stop_ = Stop::running;
+
+    Buffer<std::uint16_t> rest_;  ///< the epoch until which each sample rests
+    Buffer<int> awake_;
+    Buffer<int> spare_;
+    Buffer<float> leads_;  ///< of those that are awake
+
+    std::vector<Delegates> parts_;  ///< to hold out
+    Scored seen_;
+    Scored unseen_;
+    std::optional<Optimism> optimism_;
+};
+
+}  // namespace perceptron::detail

@@ -1,0 +1,75 @@
+// What to present in each epoch, and when to stop.
+#pragma once
+
+#include "../samples/random.hpp"
+#include "report.hpp"
+#include "survey.hpp"
+#include "trainer.hpp"
+
+namespace perceptron::detail {
+
+template <Number T>
+class Schedule {
+public:
+    virtual ~Schedule() = default;
+
+    /// `last` is the survey of the weights that the epoch before proposed, if one was made.
+    virtual Tally epoch(const std::optional<Survey>& last) = 0;
+
+    /// Why it has ended, if it has.
+    virtual Stop stop() const { return Stop::running; }
+
+    /// The weights to survey.
+    virtual Parameters<T> proposal() const = 0;
+
+    /// Where a survey should leave each sample's lead; empty if the schedule has no use for them.
+    virtual std::span<double> leads() { return {}; }
+
+    /// How much surer the weights were on their own samples than they should be, if it has found that out.
+    virtual std::optional<Optimism> optimism() const { return std::nullopt; }
+};
+
+/// The epochs that a fit needs. Many samples to a weight teach much in one epoch, and a few cost nothing to
+/// repeat.
+inline int planned_epochs(double samples, double weights) {
+    const double for_many =
+        std::clamp(std::ceil((80000 + 60 * weights) / samples), samples < 1e6 ? 3.0 : 2.0, 6.0);
+    return static_cast<int>(std::clamp(5000 / samples, for_many, 1000.0));
+}
+
+/// Those that can differ from the other classes'.
+template <Number T>
+double free_weights(const Examples<T>& examples) {
+    return static_cast<double>((examples.classes - 1) * examples.samples.inputs());
+}
+
+/// Every sample in every epoch, until an epoch makes no update or `planned` epochs are over.
+template <Number T>
+class Epochs : public Schedule<T> {
+public:
+    Epochs(Trainer<T>& trainer, const Examples<T>& examples, const Options& options, int planned)
+        : trainer_(trainer), order_(examples.order()), random_{options.seed}, left_(planned) {
+        if (options.shuffle) list_ = order_.thinned(order_.count);
+        if (options.keep == Keep::average) trainer.start_average();
+    }
+
+    Tally epoch(const std::optional<Survey>& /*last*/) override {
+        random_.shuffle(list_);
+        const Tally tally = trainer_.pass(list_.empty() ? order_ : Order::of(list_));
+        stop_ = tally.updates == 0 ? Stop::converged : --left_ == 0 ? Stop::plateau : Stop::running;
+        return tally;
+    }
+
+    Stop stop() const override { return stop_; }
+    Parameters<T> proposal() const override { return trainer_.current().parameters(); }
+
+private:
+    Trainer<T>& trainer_;
+    Order order_;
+    std::vector<int> list_;  ///< empty to go in order
+    Random random_;
+    int left_;
+    Stop stop_ = Stop::running;
+};
+
+}  // namespace perceptron::detail
