@@ -116,13 +116,23 @@ public:
     template <Batch X = List<List<Scalar>>>
     BatchOutput predict(const X& batch) const {
         const Samples<Score> samples("predict", batch, inputs());
-        detail::Outputs<Output> outputs(samples.size(), [&] {
-            std::vector<Score> zeros(detail::extent(parameters_.neurons()));
-            return Output(Activation{}(as_scores(zeros), threshold_));
-        });
+        detail::Outputs<Output> outputs = room_for_outputs(samples.size());
         score_all(samples, [&](Index first, const ScoreBlock<Score>& z) {
             outputs.template fill<Activation, Neurons>(first, z, threshold_);
         });
+        return std::move(outputs.values);
+    }
+
+    /// The outputs that these rows of scores give.
+    BatchOutput activate(const BatchScores& scores) const {
+        if (scores.cols() != parameters_.neurons() || !detail::all_finite(scores))
+            detail::fail("activate: each row needs ", parameters_.neurons(), " finite scores");
+        const Eigen::Matrix<Score, Dynamic, Dynamic, Eigen::ColMajor> z = scores;
+        detail::Outputs<Output> outputs = room_for_outputs(z.rows());
+        if (z.rows() > 0)
+            outputs.template fill<Activation, Neurons>(
+                0, ScoreBlock<Score>(z.data(), z.rows(), z.cols(), Eigen::OuterStride<>(z.rows())),
+                threshold_);
         return std::move(outputs.values);
     }
 
@@ -274,6 +284,13 @@ private:
         } else {
             return Scores<Score, Neurons>(z.data(), detail::size_of(z));
         }
+    }
+
+    detail::Outputs<Output> room_for_outputs(Index samples) const {
+        return {samples, [&] {
+                    std::vector<Score> zeros(detail::extent(parameters_.neurons()));
+                    return Output(Activation{}(as_scores(zeros), threshold_));
+                }};
     }
 
     void score_all(const Samples<Score>& samples, const detail::TileReader<Score>& use) const {

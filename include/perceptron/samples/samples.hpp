@@ -76,6 +76,26 @@ public:
         return values;
     }
 
+    /// The samples with these numbers, as a copy.
+    Samples only(std::span<const int> rows) const {
+        if (!sparse()) {
+            const auto values = std::make_shared<const RowMatrix<T>>(matrix(rows));
+            return Samples(call_, *values, inputs_).keeping(values);
+        }
+        detail::CompressedCopy<T> some;
+        for (const int i : rows) {
+            compressed_.row(i).for_each([&](Index j, T value) { some.add(j, value); });
+            some.end_row();
+        }
+        return {call_, std::move(some).share(), inputs_};
+    }
+
+    /// The same view, which keeps what it views alive.
+    Samples keeping(std::shared_ptr<const void> owner) && {
+        owner_ = std::move(owner);
+        return std::move(*this);
+    }
+
     /// The same samples with quick access to any row: these, or for columns a copy.
     Samples by_rows() const { return grid_.by_columns ? stored() : *this; }
 

@@ -34,11 +34,12 @@ struct Delegates {
     std::vector<double> weights;
 };
 
-/// At most `share` of each class, evenly spread. A rare class gives as many as a common one, if it can.
+/// At most `share` of each class, and at most `most` if that is given, evenly spread. A rare class gives as
+/// many as a common one, if it can.
 template <Number T>
-Delegates delegates(const Examples<T>& examples, double share) {
+Delegates delegates(const Examples<T>& examples, double share, double most = 0) {
     const auto classes = static_cast<double>(examples.classes);
-    const double most = std::clamp(32768 / classes, 1024.0, 8192.0) / classes;
+    if (most == 0) most = std::clamp(32768 / classes, 1024.0, 8192.0) / classes;
     struct Class {
         Index count;
         Index quota;

@@ -38,13 +38,14 @@ public:
           team_(team),
           random_{options.seed},
           samples_(samples),
-          epochs_(
-              std::min(options.epochs, planned_epochs(samples + experience.samples, free_weights(examples)))),
+          epochs_(std::min(options.epochs, planned_epochs(samples + experience.samples, examples))),
           share_(samples / (samples + experience.samples)),
           rest_(Buffer<std::uint16_t>::zeros(examples.samples.size())) {
         if (large()) trainer.rivals = rivals();
         // With many samples to a weight there is no optimism to measure.
-        if (!options.calibrate || epochs_ == 1 || samples >= 16 * free_weights(examples)) return;
+        if (epochs_ == 1 || (!examples.samples.units() &&
+                             (!options.calibrate || samples >= plenty_of_samples * free_weights(examples))))
+            return;
         // A small set is held out a third at a time, or chance would set its gain. The last turn is the fit's
         // own.
         const bool small = samples < 768;
@@ -60,11 +61,7 @@ public:
     }
 
     Tally epoch(const std::optional<Survey>& /*last*/) override {
-        if (epoch_ == half() && boldness_ >= 3 * (doublings_ + 1)) {
-            ++doublings_;
-            epochs_ = std::min(options_.epochs, 2 * epochs_);
-            if (!parts_.empty()) hold_out(0);
-        }
+        if (!parts_.empty() && examples_.samples.units()) prolong_if_improving();
         if (epoch_ == half() && !parts_.empty()) {
             score_held(trainer_, 0);
             const Evidence unseen(unseen_, team_);
@@ -104,7 +101,8 @@ private:
         if (options_.keep == Keep::average && (epoch == half() || epoch == half() / 2))
             trainer.start_average();
         // The step falls from 3 to 1.
-        trainer.stepper.size = share_ * boldness_ / trainer.rivals * std::pow(3, 1 - (epoch + 0.5) / epochs_);
+        trainer.stepper.size = share_ * std::clamp(std::max(boldness_, stretch_), 1.0, 6.0) / trainer.rivals *
+                               std::pow(3, 1 - (epoch + 0.5) / epochs_);
         const Order order = examples_.order();
         awake_.resize(order.count);
         Index count = 0;
@@ -118,7 +116,7 @@ private:
         const Tally tally = trainer.pass(Order::of(span_of(awake_)), span_of(leads_));
         if (large() && examples_.samples.units()) {
             const double guessing = samples_ * (1 - 1 / static_cast<double>(examples_.classes));
-            boldness_ = std::clamp(0.6 * guessing / (tally.mistakes + 1), 1.0, 6.0);
+            boldness_ = 0.6 * guessing / (tally.mistakes + 1);
         }
         return tally;
     }
@@ -130,6 +128,22 @@ private:
             const auto epochs = static_cast<int>(std::clamp(leads_[i] * per_lead, -1e6F, 1e6F)) - 2;
             rest_[awake_[i]] = static_cast<std::uint16_t>(epoch_ + std::clamp(epochs, 0, 8));
         }
+    }
+
+    /// Doubles the epochs if the second half of those so far has cut the mistakes on the held-out samples by
+    /// a tenth.
+    void prolong_if_improving() {
+        if (epoch_ == 0 || (epoch_ != half() && (epoch_ != half() / 2 || stretch_ > 1))) return;
+        const double mistakes = team_.sum_of(
+            Scored().add(trainer_.average().parameters(), scaler_, examples_, parts_[0]).mistakes);
+        const double before = std::exchange(held_mistakes_, mistakes);
+        const bool affordable =
+            2 * epochs_ <= std::min(options_.epochs, 4096) && (stretch_ < 4 || epochs_ * samples_ < 2e5);
+        if (epoch_ != half() || mistakes + 1 >= 0.9 * before || !affordable) return;
+        epochs_ *= 2;
+        stretch_ *= 2;
+        seen_ = unseen_ = {};
+        hold_out(0);
     }
 
     void hold_out(std::size_t part) {
@@ -152,11 +166,11 @@ private:
     double samples_;
     int epochs_;
     double share_;  ///< of all that the weights will have learned
-    /// A layer's units are many and alike, so the weights have a long way to go. Few mistakes show that going
-    /// there pays, and make little noise: the steps then grow by this factor, and the fit may run two or four
-    /// times as long.
+    /// A layer's units are many and alike, so the weights may have a long way to go. Where few mistakes make
+    /// little noise, the steps grow by this factor; and where the fit has been prolonged, by its stretch.
     double boldness_ = 1;
-    int doublings_ = 0;
+    double held_mistakes_ = 0;  ///< when they were last counted
+    double stretch_ = 1;        ///< the epochs over those that were planned
     int epoch_ = 0;
     Stop stop_ = Stop::running;
 

@@ -44,8 +44,7 @@ std::unique_ptr<Schedule<T>> schedule_for(Trainer<T>& trainer, [[maybe_unused]] 
                                                   team);
     }
     // A constant step, with no margin, takes about three times as long to get as far.
-    return std::make_unique<Epochs<T>>(trainer, examples, options,
-                                       3 * planned_epochs(samples, free_weights(examples)));
+    return std::make_unique<Epochs<T>>(trainer, examples, options, 3 * planned_epochs(samples, examples));
 }
 
 /// Trains `model`, whose weights matter only if the start is warm. `examples` have been weighed.

@@ -29,18 +29,24 @@ public:
     virtual std::optional<Optimism> optimism() const { return std::nullopt; }
 };
 
-/// The epochs that a fit needs. Many samples to a weight teach much in one epoch, and a few cost nothing to
-/// repeat.
-inline int planned_epochs(double samples, double weights) {
-    const double for_many =
-        std::clamp(std::ceil((80000 + 60 * weights) / samples), samples < 1e6 ? 3.0 : 2.0, 6.0);
-    return static_cast<int>(std::clamp(5000 / samples, for_many, 1000.0));
-}
-
-/// Those that can differ from the other classes'.
+/// The weights that matter: those of one class could all be 0.
 template <Number T>
 double free_weights(const Examples<T>& examples) {
     return static_cast<double>((examples.classes - 1) * examples.samples.inputs());
+}
+
+/// Enough to a weight that the weights cannot fit the noise.
+inline constexpr double plenty_of_samples = 16;
+
+/// The epochs that a fit needs. Many samples to a weight teach much in one epoch, and a few cost nothing to
+/// repeat. Several classes take longer to settle, which pays where there is no noise to fit.
+template <Number T>
+int planned_epochs(double samples, const Examples<T>& examples) {
+    const double weights = free_weights(examples);
+    const double most = examples.classes > 2 && samples >= plenty_of_samples * weights ? 12 : 6;
+    const double for_many =
+        std::clamp(std::ceil((80000 + 60 * weights) / samples), samples < 1e6 ? 3.0 : 2.0, most);
+    return static_cast<int>(std::clamp(5000 / samples, for_many, 1000.0));
 }
 
 /// Every sample in every epoch, until an epoch makes no update or `planned` epochs are over.

@@ -32,6 +32,16 @@ public:
         detail::check_model_size(inputs_, 1);
     }
 
+    /// From a layer that has been fitted, and a perceptron on its units.
+    static Layered assembled(Index inputs, Model output, LayerType layer) {
+        if (layer.units() != output.inputs())
+            detail::fail("the model has ", output.inputs(), " inputs but the layer has ", layer.units(),
+                         " units");
+        Layered model(inputs, std::move(output), std::move(layer));
+        model.fitted_ = true;
+        return model;
+    }
+
     explicit Layered(Blank tag) : output_(tag) {}
 
     Index inputs() const { return inputs_; }
@@ -87,7 +97,12 @@ public:
 
     template <Batch X = List<List<Scalar>>>
     BatchOutput predict(const X& batch) const {
-        return output_.predict(units_of({"predict", batch, inputs_}));
+        if constexpr (scores_itself) {
+            const typename Model::BatchScores z = scores(batch);
+            return output_.activate(z);
+        } else {
+            return output_.predict(units_of({"predict", batch, inputs_}));
+        }
     }
 
     template <Sample X = List<Scalar>>
@@ -97,7 +112,12 @@ public:
 
     template <Batch X = List<List<Scalar>>>
     typename Model::BatchScores scores(const X& batch) const {
-        return output_.scores(units_of({"scores", batch, inputs_}));
+        if constexpr (scores_itself) {
+            require_fitted();
+            return layer_.scores(output_.parameters(), {"scores", batch, inputs_});
+        } else {
+            return output_.scores(units_of({"scores", batch, inputs_}));
+        }
     }
 
     /// The perceptron's `learn`, after a fit.
@@ -124,7 +144,7 @@ public:
         if (fault != detail::Fault::none)
             detail::fail_on_sample("the association layer", fault, detail::size_of(x), inputs_);
         Eigen::VectorX<Scalar> result(units());
-        layer_.transform(detail::block_of(std::as_const(inputs)), detail::block_of(result.transpose()));
+        units_of({"the association layer", inputs, inputs_}).copy({1}, detail::block_of(result.transpose()));
         return result;
     }
 
@@ -135,19 +155,7 @@ public:
         if (samples.inputs() != inputs_)
             detail::fail("units_of: the samples have ", samples.inputs(), " columns but the model has ",
                          inputs_, " inputs");
-        return {samples.call(), samples.size(), layer_.units(),
-                [this, samples](detail::Order order, Block<Scalar> to) {
-                    const Index together = std::clamp<Index>(65536 / inputs_, 16, 256);
-                    RowMatrix<Scalar> inputs;
-                    for (Index first = 0; first < order.count; first += together) {
-                        const detail::Order part = order.part(first, together);
-                        inputs.resize(part.count, inputs_);
-                        samples.copy(part, detail::block_of(inputs));
-                        if (!detail::all_finite(inputs)) detail::require_finite(samples, part);
-                        layer_.transform(detail::block_of(std::as_const(inputs)),
-                                         detail::block_of(to.middleRows(first, part.count)));
-                    }
-                }};
+        return perceptron::units_of(layer_, samples);
     }
 
     void fields(auto& archive) {
@@ -166,6 +174,12 @@ public:
     }
 
 private:
+    /// A layer may know a faster way to the scores than through its units.
+    static constexpr bool scores_itself =
+        requires(const LayerType layer, const Model model, const Samples<Scalar> samples) {
+            layer.scores(model.parameters(), samples);
+        };
+
     void require_fitted() const {
         if (!fitted_ || layer_.units() == 0)
             detail::fail("the association layer takes its shape from the samples; call fit first");

@@ -17,7 +17,7 @@ const auto& output_of(const Model& model) {
 }
 
 template <class Model, class T>
-Samples<T> units_of([[maybe_unused]] const Model& model, const Samples<T>& samples) {
+Samples<T> seen_by_output([[maybe_unused]] const Model& model, const Samples<T>& samples) {
     if constexpr (requires { model.output(); }) return model.units_of(samples);
     return samples;
 }
@@ -245,7 +245,7 @@ private:
     /// With the classes' weights. With a margin the mean weight is about 1.
     Examples<T> examples_of(const Window<T>& window, const Options& options) const {
         Examples<T> examples = window.examples(start.inputs(), classes());
-        examples.samples = units_of(start, examples.samples);
+        examples.samples = seen_by_output(start, examples.samples);
         const Eigen::ArrayXd& totals = experience.class_totals;
         Eigen::ArrayXd factors = or_ones(options.class_weights, classes());
         // A class that has only just appeared is not yet known to be rare.
