@@ -1,0 +1,245 @@
+// Chooses the layers for a table, and joins them into one perceptron.
+#pragma once
+
+#include <variant>
+
+#include "../layers/table_layers.hpp"
+#include "association.hpp"
+#include "folds.hpp"
+
+namespace perceptron {
+namespace detail {
+
+/// The factors >= 0 with which the parts' scores add up to the least log-loss, by Newton's method. Few
+/// samples leave them near `prior`. A part whose prior is negative is left out.
+inline Eigen::VectorXd blend_factors(const std::vector<Eigen::MatrixXd>& parts,
+                                     const std::vector<int>& labels, const std::vector<double>& weights,
+                                     const Eigen::VectorXd& prior) {
+    constexpr double stiffness = 16;
+    const Index count = prior.size();
+    Eigen::VectorXd factors = prior.cwiseMax(0);
+    for (int round = 0; round < 12; ++round) {
+        Eigen::VectorXd slope = stiffness * (factors - prior);
+        Eigen::MatrixXd curvature = stiffness * Eigen::MatrixXd::Identity(count, count);
+        std::vector<double> odds(extent(parts[0].cols()));
+        std::vector<double> means(parts.size());
+        for (Index i = 0; i < size_of(labels); ++i) {
+            const auto z = [&](Index part, std::size_t k) {
+                return parts[extent(part)](i, static_cast<Index>(k));
+            };
+            for (std::size_t k = 0; k < odds.size(); ++k) {
+                odds[k] = 0;
+                for (Index a = 0; a < count; ++a) odds[k] += factors[a] * z(a, k);
+            }
+            const double best = *std::max_element(odds.begin(), odds.end());
+            double mass = 0;
+            for (double& value : odds) mass += value = value - best > -16 ? std::exp(value - best) : 0;
+            const double weight = weights[extent(i)];
+            for (Index a = 0; a < count; ++a) {
+                double& mean = means[extent(a)] = 0;
+                for (std::size_t k = 0; k < odds.size(); ++k) mean += odds[k] / mass * z(a, k);
+                slope[a] += weight * (mean - z(a, extent(labels[extent(i)])));
+            }
+            for (std::size_t k = 0; k < odds.size(); ++k) {
+                for (Index a = 0; a < count && odds[k] > 0; ++a) {
+                    for (Index b = 0; b < count; ++b)
+                        curvature(a, b) += weight * odds[k] / mass * (z(a, k) - means[extent(a)]) *
+                                           (z(b, k) - means[extent(b)]);
+                }
+            }
+        }
+        // The least of that parabola with no factor below 0, one factor at a time.
+        const Eigen::VectorXd before = factors;
+        for (int sweep = 0; sweep < 200; ++sweep) {
+            for (Index a = 0; a < count; ++a) {
+                double fall = slope[a];
+                for (Index b = 0; b < count; ++b) fall += curvature(a, b) * (factors[b] - before[b]);
+                factors[a] = prior[a] < 0 ? 0
+                                          : std::clamp(factors[a] - fall / curvature(a, a),
+                                                       std::max(0.0, before[a] - 0.3), before[a] + 0.3);
+            }
+        }
+        if ((factors - before).cwiseAbs().maxCoeff() < 0.01) break;
+    }
+    return factors;
+}
+
+/// Fits a perceptron to each layer's units, and to the inputs themselves.
+template <Rule R>
+class Parts {
+public:
+    enum : std::uint8_t { linear, steps, random, conjunctions, count };
+
+    Parts(const Examples<double>& examples, const Options& options, const R& rule,
+          std::function<void(const Report&)> on_epoch)
+        : inputs_(examples),
+          options_(options),
+          rule_(rule),
+          on_epoch_(std::move(on_epoch)),
+          squashed_(layers_.fit_squash(examples)),
+          linear_(examples.samples.inputs(), examples.classes) {}
+
+    /// Shapes the layers, and trains, on the samples of these weights.
+    void fit(const Eigen::ArrayXd& weights, const Eigen::VectorXd& factors) {
+        inputs_.set_weights(weights);
+        squashed_.set_weights(weights);
+        const Index samples = squashed_.order().count;
+        if (factors[linear] > 0) train(linear_, inputs_);
+        if (factors[steps] > 0) fit_layer(steps, layers_.steps, 0);
+        // Many classes need many units, and few samples cannot use them.
+        const Index units =
+            std::clamp<Index>(std::min<Index>(samples, squashed_.classes > 4 ? 2048 : 384), 128, 2048);
+        if (factors[random] > 0) fit_layer(random, layers_.random, units);
+        if (factors[conjunctions] > 0) fit_layer(conjunctions, layers_.conjunctions, 0);
+    }
+
+    /// Each part's scores of some samples, below their best and no further than is of any account.
+    std::vector<Eigen::MatrixXd> scores(const std::vector<int>& rows) const {
+        const RowMatrix<float> some = squashed_.samples.matrix(rows);
+        const Samples<float> samples("fit", some, some.cols());
+        std::vector<Eigen::MatrixXd> all{
+            linear_.scores(inputs_.samples.only(rows)),
+            models_[steps].scores(units_of(layers_.steps, samples)).template cast<double>(),
+            models_[random].scores(units_of(layers_.random, samples)).template cast<double>(),
+            models_[conjunctions].scores(units_of(layers_.conjunctions, samples)).template cast<double>()};
+        for (Eigen::MatrixXd& z : all) {
+            for (Index i = 0; i < z.rows(); ++i) z.row(i) = (z.row(i).array() - z.row(i).maxCoeff()).max(-20);
+        }
+        return all;
+    }
+
+    const MulticlassPerceptron<>& plain() const { return linear_; }
+
+    /// The layers whose factors are above 0, and the weights on all their units.
+    std::pair<TableLayers<>, Parameters<double>> join(const Eigen::VectorXd& factors) && {
+        layers_.linear = factors[linear] > 0;
+        if (factors[steps] == 0) layers_.steps = {};
+        if (factors[random] == 0) layers_.random = {};
+        if (factors[conjunctions] == 0) layers_.conjunctions = {};
+        Parameters<double> joined(inputs_.classes, layers_.units());
+        Index first = 0;
+        for (int part = 0; part < count; ++part) {
+            if (factors[part] == 0) continue;
+            Parameters<double> p = part == linear ? linear_.parameters()
+                                                  : Parameters<double>(models_[extent(part)].parameters());
+            p *= factors[part];
+            // The layers' units are about 1 in size, so further digits would only lengthen the file.
+            if (part != linear) p.weights() = (p.weights() * 1e6).array().round() / 1e6;
+            joined.weights().middleCols(std::exchange(first, first + p.inputs()), p.inputs()) = p.weights();
+            joined.bias() += p.bias();
+        }
+        return {std::move(layers_), std::move(joined)};
+    }
+
+private:
+    void fit_layer(int part, auto& layer, Index wanted) {
+        layer.fit(squashed_, wanted, options_.seed);
+        Examples<float> examples = squashed_;
+        examples.samples = units_of(layer, squashed_.samples);
+        // Units that fit a cache are worked out only once.
+        if (!examples.samples.sparse() && examples.samples.size() * layer.units() <= Index{1} << 22)
+            examples.samples = examples.samples.stored();
+        train(models_[extent(part)], std::move(examples));
+    }
+
+    template <class Model>
+    void train(Model& model, Examples<typename Model::Scalar> examples) {
+        Team alone;
+        EpochCallback<Model> watch;
+        if (on_epoch_) watch = [&](const Model&, const Report& report) { return on_epoch_(report), true; };
+        model = Model(1, examples.classes);
+        fit_examples(model, std::move(examples), options_, rule_, watch, alone);
+    }
+
+    Examples<double> inputs_;
+    const Options& options_;
+    const R& rule_;
+    std::function<void(const Report&)> on_epoch_;
+    TableLayers<> layers_;
+    Examples<float> squashed_;
+    MulticlassPerceptron<> linear_;
+    std::vector<MulticlassPerceptron<float>> models_{count, {1, 2}};
+};
+
+}  // namespace detail
+
+/// Fits each of the `TableLayers` alone, weighs them on samples that it holds back, and drops those that do
+/// not help. The rest are fitted again to all the samples, unless those are many, and joined. If no layer
+/// helps, the result is a plain perceptron. `blank` gives the activation, the sizes and the threshold.
+template <class Model, TrainingBatch X, Targets Y, Rule R = ModifiedDelta>
+    requires std::same_as<typename Model::ModelParameters, Parameters<double>>
+std::variant<Model, Layered<Model, TableLayers<>>> fit_table(
+    Model blank, const X& batch, const Y& labels, const Options& given = {}, const R& rule = {},
+    const std::function<void(const Report&)>& on_epoch = {}) {
+    using Parts = detail::Parts<R>;
+    Options options = detail::checked<double>(given);
+    if (options.warm_start || !options.calibrate)
+        detail::fail(
+            "fit_table: the layers are weighed as log-odds, so it needs calibrate, and takes no warm start");
+    detail::Team alone;
+    const Examples<double> examples =
+        detail::examples_of(Samples<double>("fit", batch, blank.inputs()).by_rows(),
+                            detail::targets_of(blank), labels, options, alone);
+    const Index samples = examples.order().count;
+    const auto plainly = [&] {
+        EpochCallback<Model> watch;
+        if (on_epoch) watch = [&](const Model&, const Report& report) { return on_epoch(report), true; };
+        return detail::fit_examples(blank, examples, options, rule, watch, alone).converged;
+    };
+    // Inputs like words are too many for the layers. A few samples that a line separates give no reason for a
+    // curve.
+    constexpr Index few = 40;
+    const bool too_wide =
+        samples == 0 ||
+        (blank.inputs() > TableLayers<>::most_squashed && TableLayers<>::commonest(examples).second < 0.8) ||
+        examples.classes * 16384 > max_weights - examples.classes * blank.inputs();
+    if ((too_wide || samples < few) && (plainly() || too_wide)) return blank;
+
+    Parts parts(examples, options, rule, on_epoch);
+    Eigen::VectorXd factors = Eigen::Vector4d(0.15, 0.25, 0.3, 0.3);
+    const Eigen::ArrayXd all =
+        examples.weights.size() > 0 ? examples.weights : Eigen::ArrayXd::Ones(examples.samples.size()).eval();
+    bool again = true;
+    if (samples >= few) {
+        // A quarter is held back, or from a large table a few thousand. A class of one or two stays in.
+        const int folds = static_cast<int>(std::max<Index>(4, samples / 2000));
+        const std::vector<int> fold_of =
+            stratified_folds(examples.labels, folds, options.seed, first_copies(examples.samples));
+        const Eigen::ArrayXd counts = detail::class_counts(examples);
+        Eigen::ArrayXd weights = all;
+        std::vector<int> held;
+        std::vector<int> held_labels;
+        std::vector<double> held_weights;
+        for (int i = 0; i < all.size(); ++i) {
+            if (fold_of[detail::extent(i)] != folds - 1 || all[i] == 0 || counts[examples.labels[i]] < 3)
+                continue;
+            held.push_back(i);
+            held_labels.push_back(examples.labels[i]);
+            held_weights.push_back(std::exchange(weights[i], 0));
+        }
+        if (!held.empty() && detail::size_of(held) <= samples / 2) {
+            parts.fit(weights, factors);
+            const std::vector<Eigen::MatrixXd> scores = parts.scores(held);
+            Eigen::VectorXd prior = factors;
+            for (Index weakest = 0; weakest >= 0;) {
+                factors = detail::blend_factors(scores, held_labels, held_weights, prior);
+                const Eigen::VectorXd open = (prior.array() < 0).select(1, factors.array());
+                if (open.minCoeff(&weakest) >= 0.15 || (prior.array() >= 0).count() == 1) break;
+                prior[weakest] = -1;
+            }
+            // So few samples would add too little.
+            again = folds < 8;
+        }
+    }
+    if (factors.tail(3).maxCoeff() == 0) {
+        plainly();
+        return blank;
+    }
+    if (again) parts.fit(all, factors);
+    auto [layers, parameters] = std::move(parts).join(factors);
+    const Index inputs = blank.inputs();
+    blank.set_parameters(std::move(parameters));
+    return Layered<Model, TableLayers<>>::assembled(inputs, std::move(blank), std::move(layers));
+}
+
+}  // namespace perceptron

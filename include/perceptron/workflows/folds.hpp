@@ -1,0 +1,100 @@
+// Splits samples into folds.
+#pragma once
+
+#include <bit>
+#include <numeric>
+#include <unordered_map>
+
+#include "../samples/random.hpp"
+#include "../samples/row_reader.hpp"
+
+namespace perceptron {
+
+/// For each sample, the first that has the same inputs; or itself. Where the inputs take so few values that
+/// chance would repeat them, as in a truth table, a repeat is a sample of its own.
+template <Number T>
+std::vector<int> first_copies(const Samples<T>& samples) {
+    std::vector<int> first = detail::Order{samples.size()}.thinned(samples.size());
+    if (samples.size() < 2) return first;
+    // Each input's chance of being equal in two samples, from some random pairs.
+    constexpr int pairs = 256;
+    Random random{0};
+    std::unordered_map<Index, int> differences;
+    std::unordered_map<Index, T> one;
+    std::vector<int> drawn(2 * pairs);
+    for (int& sample : drawn) sample = static_cast<int>(random.below(first.size()));
+    detail::for_each_row(samples, detail::Order::of(drawn), [&](Index place, const auto& row) {
+        // A few inputs that differ settle it, however many there are.
+        row.for_each([&](Index j, T x) {
+            if (x == 0 || (!samples.sparse() && j >= 256)) return;
+            if (const auto [known, is_new] = one.try_emplace(j, x); !is_new && known->second == x)
+                one.erase(known);
+        });
+        if (place % 2 == 0) return;
+        for (const auto& entry : one) ++differences[entry.first];
+        one.clear();
+    });
+    std::vector<int> counts;
+    for (const auto& entry : differences) counts.push_back(entry.second);
+    std::sort(counts.begin(), counts.end());
+    auto twins = static_cast<double>(samples.size());
+    for (const int count : counts) twins *= 1 - count / (pairs + 1.0);
+    if (twins > 0.1) return first;
+
+    std::vector<std::pair<std::uint64_t, int>> hashes;
+    hashes.reserve(first.size());
+    detail::for_each_row(samples, {samples.size()}, [&](Index i, const auto& row) {
+        std::uint64_t hash = 0;
+        row.for_each([&](Index j, T x) {
+            hash += x == 0 ? 0
+                           : Random{std::bit_cast<std::uint64_t>(static_cast<double>(x)) +
+                                    0x632be59bd9b4e019U * static_cast<std::uint64_t>(j)}
+                                 .next();
+        });
+        hashes.emplace_back(hash, static_cast<int>(i));
+    });
+    std::sort(hashes.begin(), hashes.end());
+    for (std::size_t i = 1; i < hashes.size(); ++i) {
+        if (hashes[i].first == hashes[i - 1].first)
+            first[detail::extent(hashes[i].second)] = first[detail::extent(hashes[i - 1].second)];
+    }
+    return first;
+}
+
+/// A fold from 0 to folds-1 for each sample, at random, with each label spread evenly over the folds. Given
+/// the `first_copies`, all the copies of a sample are in one fold.
+template <Targets Y>
+std::vector<int> stratified_folds(const Y& labels, int folds, std::uint64_t seed = 0,
+                                  const std::vector<int>& copies = {}) {
+    std::vector<double> values;
+    if constexpr (detail::EigenDense<Y>) {
+        const bool one_hot = Y::IsVectorAtCompileTime == 0 && labels.cols() > 1;
+        const auto& all = labels.eval();
+        values.resize(detail::extent(one_hot ? all.rows() : all.size()));
+        for (Index i = 0; i < all.rows(); ++i) {
+            for (Index k = 0; k < all.cols(); ++k)
+                values[detail::extent(one_hot ? i : i + k)] +=
+                    static_cast<double>(all(i, k)) * static_cast<double>(one_hot ? k : 1);
+        }
+    } else {
+        for (const auto label : labels) values.push_back(static_cast<double>(label));
+    }
+    const Index samples = detail::size_of(values);
+    if (folds < 2 || folds > samples)
+        detail::fail("the folds must satisfy 2 <= folds <= samples, which are ", samples, ", not ", folds);
+    if (!detail::all_finite(values)) detail::fail("a label is not finite");
+    if (!copies.empty() && detail::size_of(copies) != samples)
+        detail::fail("there are ", copies.size(), " samples but ", samples, " targets");
+    std::vector<int> order = detail::Order{samples}.thinned(samples);
+    Random{seed}.shuffle(order);
+    std::stable_sort(order.begin(), order.end(),
+                     [&](int a, int b) { return values[detail::extent(a)] < values[detail::extent(b)]; });
+    std::vector<int> fold_of(values.size());
+    for (int dealt = 0; const int i : order) {
+        if (copies.empty() || copies[detail::extent(i)] == i) fold_of[detail::extent(i)] = dealt++ % folds;
+    }
+    for (std::size_t i = 0; i < copies.size(); ++i) fold_of[i] = fold_of.at(detail::extent(copies[i]));
+    return fold_of;
+}
+
+}  // namespace perceptron
