@@ -26,12 +26,14 @@ train:
   --test FILE            measure on this file (default: hold back one row in four,
                          then train the saved model on all rows)
   --folds N              measure by N-fold cross-validation
-  --units N              put N random units in front, for curved boundaries (try 2048)
+  --linear               no layers (default: those that help on rows held back)
+  --units N              N random units, and no other layer
   --balanced             give every class the same total weight
   --class-weights LIST   weights of classes, as in spam=5,ham=1
   --threshold T          reject a row unless the winner leads by more than T, in log-odds
   --stream               read a LIBSVM file piece by piece, in little memory (5 epochs)
-  --textbook             the textbook algorithm: raw inputs, in order, last weights
+  --textbook             the textbook algorithm: raw inputs, in order, last weights;
+                         with two classes, the single output and the fixed increment
   --until-separated      train until no training row is wrong
   --epochs N             at most N epochs (default 1000)
   --rule delta|fixed     the modified delta rule (default), or the fixed increment
@@ -45,6 +47,7 @@ predict:
 
 any command, if it cannot tell from the file:
   --separator C|tab|space  --decimal point|comma  --header yes|no
+  --dates day-first|month-first|year-first
   --missing WORDS        more words for a missing value, besides empty, ?, NA and NaN
 )";
 
@@ -56,10 +59,10 @@ struct UsageError : std::runtime_error {
 /// Either rule, chosen at run time, so that the trainer is compiled once.
 struct ChosenRule {
     double rate = 1;
-    bool delta = true;
+    std::optional<bool> delta;  ///< empty for the model's own default
 
     double operator()(double shortfall, double squared_norm) const {
-        return delta ? ModifiedDelta{rate}(shortfall, squared_norm) : rate;
+        return delta.value_or(true) ? ModifiedDelta{rate}(shortfall, squared_norm) : rate;
     }
 };
 
@@ -73,9 +76,9 @@ struct Arguments {
     Options training;
     ChosenRule rule;
     std::vector<std::string> class_weights;
-    double threshold = 0;
+    Choices choices;
     int folds = 0;
-    int units = 0;
+    bool textbook = false;
     bool stream = false;
     bool probabilities = false;
 };
@@ -171,11 +174,15 @@ inline void parse_layout(Words& words, TableOptions& table) {
     }
     words.choice("--decimal", table.decimal, {{"point", '.'}, {"comma", ','}, {".", '.'}, {",", ','}});
     words.choice("--header", table.header, {{"yes", true}, {"no", false}});
+    words.choice("--dates", table.dates,
+                 {{"day-first", DateOrder::day_first},
+                  {"month-first", DateOrder::month_first},
+                  {"year-first", DateOrder::year_first}});
     table.missing = words.list("--missing");
 }
 
 inline void parse_training(Words& words, Arguments& arguments) {
-    const bool textbook = words.flag("--textbook");
+    const bool textbook = arguments.textbook = words.flag("--textbook");
     const bool separate = words.flag("--until-separated");
     arguments.stream = words.flag("--stream");
     if (separate && (textbook || arguments.stream))
@@ -198,10 +205,14 @@ inline void parse_training(Words& words, Arguments& arguments) {
     words.number("--rate", arguments.rule.rate, 0.0);
     if (arguments.rule.rate == 0 || arguments.rule.rate > 1)
         throw UsageError("--rate must satisfy 0 < rate <= 1");
-    words.number("--threshold", arguments.threshold, 0.0);
-    words.number("--units", arguments.units, 1);
+    words.number("--threshold", arguments.choices.threshold, 0.0);
+    words.number<Index>("--units", arguments.choices.units, 1);
+    arguments.choices.linear = words.flag("--linear");
+    if (arguments.choices.linear && arguments.choices.units > 0)
+        throw UsageError("give --linear or --units, not both");
+    arguments.table.literal = textbook || separate;
     words.number("--folds", arguments.folds, 2);
-    if (arguments.stream && (arguments.units > 0 || arguments.folds > 0))
+    if (arguments.stream && (arguments.choices.units > 0 || arguments.folds > 0))
         throw UsageError("--stream does not go with --units or --folds");
 }
 

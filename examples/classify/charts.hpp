@@ -24,6 +24,15 @@ inline std::string key(const std::string& paint, const std::string& name) {
     return "<span class=key><i style='background:" + paint + "'></i>" + escaped(name) + "</span> ";
 }
 
+inline std::string shaded_cell(const std::string& text, double strength, bool good) {
+    return std::string("<td style='background:hsla(") + (good ? "215" : "25") + ",75%,55%," +
+           fixed(0.65 * std::min(strength, 1.0), 2) + ")'>" + text + "</td>";
+}
+
+inline std::string heading_cell(const std::string& text) {
+    return "<th>" + escaped(text) + "</th>";
+}
+
 /// A plot with two axes. Shapes are added in the data's own coordinates.
 class Plot {
 public:
@@ -35,12 +44,13 @@ public:
 
     Plot(Axis across, Axis up) : across_(std::move(across)), up_(std::move(up)) {}
 
-    void line(const std::vector<double>& values, const std::string& paint) {
+    void line(const std::vector<double>& values, const std::string& paint, double first = 1,
+              double step = 1) {
         std::string points;
         for (std::size_t i = 0; i < values.size(); ++i)
-            points += x(static_cast<double>(i + 1)) + "," + y(values[i]) + " ";
+            points += x(first + step * static_cast<double>(i)) + "," + y(values[i]) + " ";
         shapes_ += "<polyline fill='none' stroke-width='2' stroke='" + paint + "' points='" + points + "'/>";
-        if (!values.empty()) dot(static_cast<double>(values.size()), values.back(), paint);
+        if (!values.empty()) dot(first + step * static_cast<double>(values.size() - 1), values.back(), paint);
     }
 
     void dot(double a, double b, const std::string& paint) {
@@ -94,25 +104,14 @@ private:
     std::string shapes_;
 };
 
-/// The share wrong after each epoch, in per cent.
-struct Curves {
-    std::vector<double> training;
-    std::vector<double> held_back;
-};
-
-inline std::string learning_curve(const Curves& curves) {
+/// Of the share that was wrong in each epoch, in per cent.
+inline std::string learning_curve(const std::vector<double>& mistakes) {
     double highest = 1;
-    for (const auto* curve : {&curves.training, &curves.held_back}) {
-        for (const double value : *curve) highest = std::max(highest, value);
-    }
-    Plot plot({"epoch", 0,
-               std::max(4.0, static_cast<double>(std::max(curves.training.size(), curves.held_back.size())))},
-              {"wrong, %", 0, highest * 1.05});
-    plot.line(curves.training, colour(0, 45));
-    plot.line(curves.held_back, colour(1, 50));
-    return plot.svg() + "<p>" +
-           (curves.training.empty() ? "" : key(colour(0, 45), "mistakes while training")) +
-           (curves.held_back.empty() ? "" : key(colour(1, 50), "rows held back"));
+    for (const double value : mistakes) highest = std::max(highest, value);
+    Plot plot({"epoch", 0, std::max(4.0, static_cast<double>(mistakes.size()))},
+              {"mistakes while training, %", 0, highest * 1.05});
+    plot.line(mistakes, colour(0, 45));
+    return plot.svg();
 }
 
 /// For a model with two inputs: its answer everywhere, under some of the rows.

@@ -38,7 +38,9 @@ void predict(const Arguments& arguments) {
         Index row = 0;
         for (const std::optional<int> label : classifier.classify(data)) {
             output += label ? std::string_view(names[static_cast<std::size_t>(*label)]) : "?";
-            for (Index k = 0; k < chances.cols(); ++k) {
+            const bool empty = std::binary_search(data.empty.begin(), data.empty.end(), row);
+            if (empty) output.append(static_cast<std::size_t>(chances.cols()), ',');
+            for (Index k = 0; k < chances.cols() && !empty; ++k) {
                 std::array<char, 16> digits{','};
                 output.append(digits.data(), std::to_chars(&digits[1], &digits.back(), chances(row, k),
                                                            std::chars_format::fixed, 6)
@@ -79,7 +81,7 @@ void run(const Arguments& arguments) {
     check_outputs(arguments);
     if (!arguments.test.empty()) open(arguments.test);
     if (arguments.stream) return StreamedTraining(arguments).run();
-    Training(arguments, read_training_file(arguments)).run();
+    Training(arguments).run();
 }
 
 }  // namespace

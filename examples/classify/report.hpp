@@ -1,19 +1,10 @@
 // The results as one page of HTML, with no script and nothing to fetch.
 #pragma once
 
-#include "charts.hpp"
+#include "curves.hpp"
 #include "results.hpp"
 
 namespace classify {
-
-inline std::string shaded_cell(const std::string& text, double strength, bool good) {
-    return std::string("<td style='background:hsla(") + (good ? "215" : "25") + ",75%,55%," +
-           fixed(0.65 * std::min(strength, 1.0), 2) + ")'>" + text + "</td>";
-}
-
-inline std::string heading_cell(const std::string& text) {
-    return "<th>" + escaped(text) + "</th>";
-}
 
 inline std::string confusion_table(const Results& results) {
     const ConfusionMatrix& matrix = results.matrix;
@@ -40,14 +31,13 @@ inline std::string confusion_table(const Results& results) {
 }
 
 inline std::string weight_table(const std::vector<Influence>& strongest, const Vocabulary& classes) {
-    if (strongest.empty())
-        return "<p>No weight belongs to one input of this model: they are those of its random units.";
+    if (strongest.empty()) return "<p>No input varies.";
     const Index shown = std::min<Index>(classes.size(), 2 * widest_matrix);
     const double largest = std::max(strongest.front().effects.cwiseAbs().maxCoeff(), 1e-300);
     std::string html = "<table><tr><th>input</th>";
     for (Index k = 0; k < shown; ++k) html += heading_cell(classes.names()[static_cast<std::size_t>(k)]);
     for (const Influence& influence : strongest) {
-        html += "<tr>" + heading_cell(influence.input);
+        html += "<tr>" + heading_cell(influence.name);
         for (const double effect : influence.effects.head(shown))
             html += shaded_cell(fixed(effect, 2), std::abs(effect) / largest, effect > 0);
     }
@@ -57,7 +47,7 @@ inline std::string weight_table(const std::vector<Influence>& strongest, const V
 
 inline std::string report_page(const std::string& file, const Classifier& classifier, const Dataset& data,
                                const Results& results, const std::vector<Influence>& strongest,
-                               const Curves& curves) {
+                               const std::vector<double>& mistakes) {
     const auto section = [](const std::string& title, const std::string& body) {
         return "<section><h2>" + title + "</h2>" + body + "</section>\n";
     };
@@ -77,14 +67,23 @@ section:has(td:nth-child(10)){flex-basis:100%}
 )";
     html += "<title>" + name + "</title><h1>" + name + "</h1>\n<p><b>Accuracy " +
             percent(results.matrix.accuracy()) + "</b> on " + escaped(results.measured_on) +
-            ". Always guessing " + escaped(results.name(results.commonest())) + " would score " +
-            percent(results.baseline()) + ".\n<main>\n";
+            ". Layers: " + classifier.layers() + ". Always guessing " +
+            escaped(results.name(results.commonest())) + " would score " + percent(results.baseline()) +
+            ".\n<main>\n";
     if (classifier.encoding().inputs() == 2)
         html += section("Decision regions", decision_regions(classifier, data));
-    html += section("Learning curve", learning_curve(curves)) +
+    html += section("Learning curve", learning_curve(mistakes)) +
             section("Confusion matrix", confusion_table(results));
-    return html + section("Weights", weight_table(strongest, classifier.encoding().classes())) +
-           "</main></html>\n";
+    const bool plain = classifier.model().index() == 0;
+    if (plain) html += section("Weights", weight_table(strongest, classifier.encoding().classes()));
+    std::vector<Influence> columns = plain ? column_influences(classifier, data, 6) : strongest;
+    columns.resize(std::min<std::size_t>(columns.size(), 6));
+    html += columns.empty() ? ""
+                            : "</main><h2 style='margin-top:28px'>The columns that matter most</h2><p>The "
+                              "mean probability of some rows, if they all had this value.<main>\n";
+    for (const Influence& column : columns)
+        html += section(escaped(column.name), column_curve(classifier, data, column));
+    return html + "</main></html>\n";
 }
 
 }  // namespace classify

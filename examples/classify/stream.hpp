@@ -55,7 +55,7 @@ public:
                            [&](std::size_t i) { return held_back[i] && data.labels[i] >= 0; });
         });
         const ConfusionMatrix matrix = evaluation.matrix(arguments_.file);
-        const Curves curves = curves_;
+        const std::vector<double> curves = curves_;
         conclude(
             arguments_, arguments_.model.empty() ? partial : fit(false), typical_,
             {matrix, evaluation.names(), std::to_string(matrix.samples()) + " rows held back from training"},
@@ -100,8 +100,9 @@ private:
 
     Classifier fit(bool holding_back) {
         const Options options = training_options(arguments_, encoding_);
-        Stream stream(Classifier::Plain(encoding_.inputs(), encoding_.classes().size(), arguments_.threshold),
-                      options, arguments_.rule);
+        Stream stream(
+            Classifier::Plain(encoding_.inputs(), encoding_.classes().size(), arguments_.choices.threshold),
+            options, arguments_.rule);
         Random random{options.seed};
         curves_ = {};
         for (int epoch = 0; epoch < options.epochs; ++epoch) {
@@ -122,9 +123,9 @@ private:
                 bar.show((epoch + done) / options.epochs, "epoch " + std::to_string(epoch + 1));
             });
             if (!arguments_.report.empty())
-                curves_.training.push_back(
-                    100 * (1 - accuracy(typical_.labels,
-                                        Classifier(encoding_, stream.model()).classify(typical_))));
+                curves_.push_back(100 *
+                                  (1 - accuracy(typical_.labels,
+                                                Classifier(encoding_, stream.model()).classify(typical_))));
         }
         std::cout << "training: " << stream.samples() / options.epochs << " rows, streamed " << options.epochs
                   << " time(s)\n";
@@ -135,7 +136,7 @@ private:
     Encoding encoding_;
     std::vector<Piece> pieces_;
     Dataset typical_;
-    Curves curves_;
+    std::vector<double> curves_;
 };
 
 }  // namespace classify

@@ -1,8 +1,6 @@
 // classify train, for a file that fits in memory.
 #pragma once
 
-#include <perceptron/workflows/cross_validation.hpp>
-
 #include "report.hpp"
 
 namespace classify {
@@ -28,22 +26,21 @@ inline void describe_table(const Table& table, const Encoding& encoding) {
     for (Index j = 0; j < table.used_columns(); ++j) {
         const Column& column = encoding.columns()[static_cast<std::size_t>(j)];
         const std::string name = column.name.empty() ? std::to_string(j + 1) : column.name;
-        names[column.role].push_back(
-            column.role == Role::text ? name + " (" + std::to_string(column.inputs()) + " values)" : name);
+        names[column.role].push_back(column.role == Role::text
+                                         ? name + " (" + std::to_string(column.categories.size()) + " values)"
+                                         : name);
         Index missing = 0;
         for (const auto& word : table.words(j).all()) missing += table.is_missing(word.text) ? word.count : 0;
-        if (missing > 0 && column.inputs() > 0)
+        if (missing > 0 && column.gaps)
             gaps.push_back(std::to_string(missing) + " in " + (column.name.empty() ? "column " : "") + name);
     }
     for (const auto& [role, title] :
-         {std::pair(Role::number, "numbers:  "), std::pair(Role::text, "text:     "),
-          std::pair(Role::unused, "left out: ")}) {
+         {std::pair(Role::number, "numbers:  "), std::pair(Role::date, "dates:    "),
+          std::pair(Role::text, "text:     "), std::pair(Role::unused, "left out: ")}) {
         if (names.contains(role))
             std::cout << title << names[role].size() << " column(s): " << some_of(names[role]) << '\n';
     }
-    std::cout << "missing:  "
-              << (gaps.empty() ? "none"
-                               : some_of(gaps) + " (a number takes the mean; text takes no category)")
+    std::cout << "missing:  " << (gaps.empty() ? "none" : some_of(gaps) + " (a gap is an input of its own)")
               << '\n';
 }
 
@@ -57,21 +54,6 @@ inline void refuse_table_options(const Arguments& arguments) {
     if (!table.label.empty() || !table.ignore.empty() || !table.text.empty() || !table.numeric.empty()) {
         throw UsageError(arguments.file + " is a LIBSVM file, which has no columns to name");
     }
-}
-
-inline std::pair<Encoding, Dataset> read_training_file(const Arguments& arguments) {
-    Lines lines(open(arguments.file));
-    if (arguments.table.separator == 0 && is_libsvm(lines)) {
-        refuse_table_options(arguments);
-        LibsvmData file = read_libsvm(lines);
-        const Encoding encoding(lines.source().name(), file.classes, file.shape);
-        describe_libsvm(file.samples.rows(), file.shape);
-        return {encoding, encoding.encode(std::move(file))};
-    }
-    const Table table(lines, arguments.table);
-    const Encoding encoding(table);
-    describe_table(table, encoding);
-    return {encoding, encoding.encode(table)};
 }
 
 inline Options training_options(const Arguments& arguments, const Encoding& encoding) {
@@ -92,7 +74,7 @@ inline Options training_options(const Arguments& arguments, const Encoding& enco
 /// Prints the results, then writes the model and the report.
 /// `data` need only be typical of the training rows.
 inline void conclude(const Arguments& arguments, const Classifier& classifier, const Dataset& data,
-                     const Results& results, const Curves& curves) {
+                     const Results& results, const std::vector<double>& mistakes) {
     const std::vector<Influence> strongest = influences(classifier, data, 25);
     print_results(results);
     print_influences(strongest, classifier.encoding().classes());
@@ -103,23 +85,20 @@ inline void conclude(const Arguments& arguments, const Classifier& classifier, c
         std::cout << "\nsaved the model, trained on all rows, to " << printable(arguments.model) << '\n';
     }
     if (arguments.report.empty()) return;
-    replace_file(arguments.report, report_page(arguments.file, classifier, data, results, strongest, curves));
+    replace_file(arguments.report,
+                 report_page(arguments.file, classifier, data, results, strongest, mistakes));
     std::cout << "wrote the report to " << printable(arguments.report) << '\n';
 }
 
 class Training {
 public:
-    Training(const Arguments& arguments, std::pair<Encoding, Dataset> file)
-        : arguments_(arguments),
-          encoding_(std::move(file.first)),
-          data_(std::move(file.second)),
-          options_(training_options(arguments, encoding_)) {
+    explicit Training(const Arguments& arguments) : arguments_(arguments), rule_(arguments.rule) {
+        read();
+        options_ = training_options(arguments, encoding_);
+        if (arguments.textbook && encoding_.classes().size() == 2 && !rule_.delta) rule_.delta = false;
         std::vector<Index> counts(encoding_.classes().names().size() + 1);
-        for (const int label : data_.labels) {
+        for (const int label : data_.labels)
             ++(label < 0 ? counts.back() : counts[static_cast<std::size_t>(label)]);
-            labels_.push_back(std::max(label, 0));
-            options_.sample_weights.push_back(label < 0 ? 0 : 1);
-        }
         describe_labels(encoding_, counts);
         std::cout.flush();
         notify(data_.notices);
@@ -128,96 +107,117 @@ public:
 
     void run() {
         if (!arguments_.test.empty()) {
-            const Classifier classifier = fit(options_);
+            const Classifier classifier = fit(encoding_, data_, {}, true);
             return conclude(arguments_, classifier, data_,
-                            evaluate_file(classifier, arguments_.test, arguments_.table), curves_);
+                            evaluate_file(classifier, arguments_.test, arguments_.table), mistakes_);
         }
-        if (arguments_.folds > 0) {
-            const auto predicted = std::visit(
-                [&](const auto& model, const auto& samples) {
-                    return cross_validate(model, samples, labels_, arguments_.folds, options_,
-                                          arguments_.rule);
-                },
-                untrained(), data_.samples);
-            const Results results =
-                measure(predicted, "rows, each predicted by " + std::to_string(arguments_.folds) +
-                                       "-fold cross-validation");
-            return conclude(arguments_, fit(options_), data_, results, curves_);
+        // Without --folds, one fold of four is tried.
+        const Index labelled =
+            data_.rows() - std::count(data_.labels.begin(), data_.labels.end(), Dataset::unlabelled);
+        const int folds =
+            arguments_.folds > 0 ? arguments_.folds : static_cast<int>(std::min<Index>(4, labelled));
+        const std::vector<int> copies =
+            std::visit([](const auto& x) { return first_copies(Samples<double>("classify", x, x.cols())); },
+                       data_.samples);
+        const std::vector<int> fold_of = stratified_folds(data_.labels, folds, options_.seed, copies);
+        const bool on_all = arguments_.folds > 0 || !arguments_.model.empty() || arguments_.textbook;
+        if (table_) data_.samples = Dataset::Dense();  // each fold has its own
+        Evaluation evaluation(encoding_);
+        std::optional<std::pair<Classifier, Dataset>> last;
+        for (int fold = 0; fold < folds && (arguments_.folds > 0 || !last); ++fold) {
+            const auto held = [&](std::size_t i) { return fold_of[i] == fold && data_.labels[i] >= 0; };
+            std::vector<int> rows;
+            for (std::size_t i = 0; i < fold_of.size(); ++i) {
+                if (fold_of[i] != fold && data_.labels[i] >= 0) rows.push_back(static_cast<int>(i));
+            }
+            if (rows.empty() || std::ssize(rows) == labelled) continue;
+            // Nothing is learned from the rows that are held back, not even a fill value or a category.
+            const Encoding encoding = table_ ? encoding_.learned_from(*table_, rows) : encoding_;
+            last.reset();
+            Dataset data = table_ ? encoding.encode(*table_) : data_;
+            Classifier classifier = fit(encoding, data, rows, !on_all);
+            evaluation.add(data, classifier.classify(data), held);
+            last.emplace(std::move(classifier), std::move(data));
         }
-        const Classifier partial = fit(hold_back());
-        const Results results = measure(partial.classify(data_), "rows held back from training");
-        const Curves curves = curves_;
-        held_back_.clear();
-        conclude(arguments_, arguments_.model.empty() ? partial : fit(options_), data_, results, curves);
+        if (!last)
+            throw std::runtime_error(
+                arguments_.file +
+                ": its rows are all copies of one, so none can be held back (option: test)");
+        const ConfusionMatrix matrix = evaluation.matrix(arguments_.file);
+        const std::string what = arguments_.folds > 0 ? " rows, each predicted by " + std::to_string(folds) +
+                                                            "-fold cross-validation"
+                                                      : " rows held back from training";
+        const Results results{matrix, evaluation.names(), std::to_string(matrix.samples()) + what};
+        if (!on_all) return conclude(arguments_, last->first, last->second, results, mistakes_);
+        last.reset();
+        if (table_) data_ = encoding_.encode(*table_);
+        table_.reset();
+        const Classifier classifier = fit(encoding_, data_, {}, true);
+        conclude(arguments_, classifier, data_, results, mistakes_);
     }
 
 private:
-    Classifier::Model untrained() const {
-        const Classifier::Plain plain(arguments_.units > 0 ? arguments_.units : encoding_.inputs(),
-                                      encoding_.classes().size(), arguments_.threshold);
-        return arguments_.units > 0 ? Classifier::Model(Layered(encoding_.inputs(), plain)) : plain;
-    }
-
-    /// Picks one labelled row in four from each class, and returns the options that leave them out.
-    Options hold_back() {
-        std::vector<int> labelled = data_.labels;
-        std::erase(labelled, Dataset::unlabelled);
-        const std::vector<int> folds = stratified_folds(
-            labelled, static_cast<int>(std::min<std::size_t>(4, labelled.size())), options_.seed);
-        Options options = options_;
-        auto fold = folds.begin();
-        for (std::size_t i = 0; i < labels_.size(); ++i) {
-            held_back_.push_back(data_.labels[i] >= 0 && *fold++ == 0);
-            if (held_back_[i]) options.sample_weights[i] = 0;
+    void read() {
+        Lines lines(open(arguments_.file));
+        if (arguments_.table.separator == 0 && is_libsvm(lines)) {
+            refuse_table_options(arguments_);
+            LibsvmData file = read_libsvm(lines);
+            encoding_ = Encoding(lines.source().name(), file.classes, file.shape);
+            describe_libsvm(file.samples.rows(), file.shape);
+            data_ = encoding_.encode(std::move(file));
+            return;
         }
-        return options;
+        const Table& table = table_.emplace(lines, arguments_.table);
+        encoding_ = Encoding(table);
+        describe_table(table, encoding_);
+        data_ = encoding_.encode(table);
+        if (!arguments_.test.empty()) table_.reset();
     }
 
-    Results measure(const std::vector<std::optional<int>>& predicted, const std::string& what) const {
-        Evaluation evaluation(encoding_);
-        evaluation.add(data_, predicted, [&](std::size_t i) {
-            return held_back_.empty() ? data_.labels[i] >= 0 : held_back_[i];
-        });
-        const ConfusionMatrix matrix = evaluation.matrix(arguments_.file);
-        return {matrix, evaluation.names(), std::to_string(matrix.samples()) + " " + what};
-    }
-
-    Classifier fit(const Options& options) {
-        const double rows =
-            std::accumulate(options.sample_weights.begin(), options.sample_weights.end(), 0.0);
-        const bool tracing = !arguments_.report.empty() && !held_back_.empty();
-        curves_ = {};
-        Classifier::Model model = untrained();
-        const Report report = std::visit(
-            [&]<class Model>(Model& chosen, const auto& samples) {
-                ProgressBar bar;
-                const EpochCallback<Model> watch = [&](const Model& now, const Report& so_far) {
-                    // Most fits end long before the limit, at an epoch that cannot be foreseen.
-                    bar.show(so_far.epochs / std::min<double>(options.epochs, so_far.epochs + 8),
-                             "epoch " + std::to_string(so_far.epochs) + ", " +
-                                 std::to_string(so_far.mistakes.back()) + " mistakes");
-                    if (tracing)
-                        curves_.held_back.push_back(
-                            100 * (1 - measure(now.predict(samples), "").matrix.accuracy()));
-                    return true;
-                };
-                return chosen.fit(samples, labels_, options, arguments_.rule,
-                                  tracing || ProgressBar::visible() ? watch : nullptr);
-            },
-            model, data_.samples);
+    /// On these rows, or on all that have a label.
+    Classifier fit(const Encoding& encoding, const Dataset& data, const std::vector<int>& rows,
+                   bool announce) {
+        Options options = options_;
+        if (!rows.empty()) options.sample_weights.assign(data.labels.size(), 0);
+        for (const int row : rows) options.sample_weights[static_cast<std::size_t>(row)] = 1;
+        const Index count = rows.empty() ? data.rows() - std::count(data.labels.begin(), data.labels.end(),
+                                                                    Dataset::unlabelled)
+                                         : std::ssize(rows);
+        Report report;
+        Choices choices = arguments_.choices;
+        std::optional<ProgressBar> bar(std::in_place);
+        choices.on_epoch = [&](const Report& so_far) {
+            report = so_far;
+            // Most fits end long before the limit, at an epoch that cannot be foreseen.
+            bar->show(so_far.epochs / std::min<double>(options.epochs, so_far.epochs + 4),
+                      "epoch " + std::to_string(so_far.epochs) + ", " +
+                          std::to_string(so_far.mistakes.back()) + " mistakes");
+        };
+        Classifier classifier = Classifier::train(encoding, data, options, choices, rule_);
+        bar.reset();
+        if (!announce) return classifier;
         for (const Index mistakes : report.mistakes)
-            curves_.training.push_back(100 * static_cast<double>(mistakes) / rows);
-        std::cout << "training: " << fixed(rows, 0) << " rows. " << report.summary() << '\n';
-        return {encoding_, std::move(model)};
+            mistakes_.push_back(100 * static_cast<double>(mistakes) / static_cast<double>(count));
+        std::cout << "training: " << count << " rows. "
+                  << (classifier.model().index() < 2 ? report.summary() : "")
+                  << "\nlayers:   " << classifier.layers() << '\n';
+        if (const Classifier::Plain& plain = classifier.output();
+            arguments_.textbook && plain.classes() == 2 && plain.inputs() <= 20) {
+            std::cout << "weights: ";
+            for (const double weight : plain.weights().row(1) - plain.weights().row(0))
+                std::cout << ' ' << weight;
+            std::cout << ", bias " << plain.bias()[1] - plain.bias()[0] << '\n';
+        }
+        return classifier;
     }
 
     const Arguments& arguments_;
+    ChosenRule rule_;
+    std::optional<Table> table_;  ///< none for a LIBSVM file, and once it has been encoded for the last time
     Encoding encoding_;
     Dataset data_;
     Options options_;
-    std::vector<int> labels_;  ///< with 0, at weight 0, where there is none
-    std::vector<bool> held_back_;
-    Curves curves_;
+    std::vector<double> mistakes_;  ///< per cent, in each epoch of the last perceptron that was trained
 };
 
 }  // namespace classify

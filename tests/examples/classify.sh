@@ -34,18 +34,35 @@ if (($# > 1)); then
         reaches "$least" train "$2/$file" ${options//@/$2/}
     done <<'SETS'
 93 tables/iris.csv --folds 10
-72 tables/sonar.csv --folds 10
-97 tables/banknote_authentication.csv
+80 tables/sonar.csv --folds 10
+99 tables/banknote_authentication.csv
 95 tables/wine.data --label 1
-85 tables/adult.data --test @tables/adult.test
+86 tables/adult.data --test @tables/adult.test
+85 tables/adult.data --test @tables/adult.test --linear
 88 tables/bank.csv
-76 tables/letter-recognition.data --label 1
-94 tables/optdigits.tra --test @tables/optdigits.tes
+96 tables/letter-recognition.data --label 1
+97 tables/optdigits.tra --test @tables/optdigits.tes
 99 tables/agaricus-lepiota.data --label 1
 97 tables/penguins.csv --label species
 76 tables/titanic-train.csv --label Survived
-83 tables/DSL-StrongPasswordData.csv --label subject --ignore sessionIndex,rep
-98 nsl-kdd/KDDTrain+.txt --label 42 --ignore 43
+94 tables/DSL-StrongPasswordData.csv --label subject --ignore sessionIndex,rep
+98 nsl-kdd/KDDTrain+.txt --label 42 --ignore 43 --linear
+96 real/audit.csv --label Risk
+99.9 real/cicids_heartbleed.csv
+99 real/cicids_sample.csv
+96 real/clamp.csv
+81 real/credit_default.csv
+77 real/credit_scoring.csv --label Status
+85 real/fb_live.csv --label status_type
+71 real/german_credit.csv --label default
+83 real/hotel.csv
+97 real/hr.csv --label left
+97 real/kidney.csv
+82 real/lendingclub.csv --label Loan.Length
+98 real/mammography.csv
+86 real/marketing.csv --label Response
+93 real/taxis.csv --label payment
+78 real/telco.csv
 76 libsvm/heart_scale
 84 libsvm/a9a --test @libsvm/a9a.t
 84 libsvm/a9a --test @libsvm/a9a.t --stream
@@ -68,16 +85,27 @@ expect 0 $'prediction,<script>,\'=1+1\n\'=1+1,0.0' predict a.model - --probabili
 reaches 100 evaluate a.model a.csv
 reaches 100 train - --folds=4 --textbook --rule fixed <a.csv
 reaches 100 train a.csv --until-separated --balanced --class-weights '=1+1=2'
-expect 0 "saved" train a.csv --threshold 3 --model wary.model
+expect 0 "layers:   none" train a.csv --threshold 3 --linear --model wary.model
 expect 0 "?" predict wary.model - <<<"14.5,3"
 
 awk 'BEGIN { for (i = 0; i < 400; i++) { x = i * 37 % 20 - 9.5; y = i * 13 % 21 - 10.2; print x, y, (x * y > 0) } }' >xor.txt
+reaches 95 train xor.txt --report xor.html
+grep -q "^layers: .*[a-z]s" out && grep -q "^  column 1 " out && grep -qF "<polyline" xor.html || fault "layers should be named, with the columns that matter"
 reaches 90 train xor.txt --units 256 --model xor.model
 expect 0 $'1\n0' predict xor.model - <<<$'5 5\n-5 5'
 
 awk 'BEGIN { for (i = 0; i < 90000; i++) print int(i / 30000), i * 7 % 50 ":1", 50 + int(i / 30000) ":" 1 + i % 3 }' >sorted.svm
 reaches 100 train sorted.svm --stream --epochs 1 --model s.model --report s.html
 expect 0 $'2\n0' predict s.model - <<<$'52:2 900:1\n1 50:2'
+
+expect 0 "weights:  2 3, bias -4" train - --textbook --threshold 0.2 <<<$'a,b,t\n1,1,1\n1,0,-1\n0,1,-1\n0,0,-1'
+expect 0 $'<script>\n?\n=1+1' predict a.model - <<<$'x,y\n2,3\n,\n25,3\n,'
+expect 0 "accuracy: " train - <<<$'x,y\n1,a\n2,b'
+
+# On random labels, copies of a row must not look like skill.
+awk 'BEGIN { srand(1); for (i = 0; i < 100; i++) { row = ""; for (j = 0; j < 30; j++) row = row rand() ","; row = row (rand() < 0.5); for (k = 0; k < 4; k++) print row } }' >copies.csv
+expect 0 "accuracy: " train copies.csv --folds 4
+awk '/^accuracy:/ { exit !($2 + 0 < 70) }' out || fault "copies of a row should not flatter the accuracy:" "$(grep accuracy: out)"
 
 cp a.model before
 expect 1 "line 3, column 2 ('x'): 'ten' is not a number" train - --model a.model < <(sed '3s/,7,/,ten,/' a.csv)

@@ -15,6 +15,7 @@ void read_table(std::istream& first, std::istream& again) {
     const Encoding encoding(table);
     encoding.encode(table);
     encoding.read(again);
+    encoding.learned_from(table, {0}).encode(table);
 }
 
 template <class Object>
@@ -29,7 +30,13 @@ void read_model(const std::string& text, std::istream& stream) {
     using Model = MulticlassPerceptron<>;
     detail::Reader reader(stream);
     if (text.find("'classifier") != std::string::npos) {
-        unchecked<Classifier>(reader).predict({1, "red"});
+        const auto classifier = unchecked<Classifier>(reader);
+        const auto& columns = classifier.encoding().columns();
+        std::vector<Cell> row;
+        row.reserve(columns.size());
+        for (const Column& column : columns)
+            row.emplace_back(column.role == Role::date ? "2020-01-02 03:04" : "1");
+        classifier.predict(row);
     } else if (text.find("'stream") != std::string::npos) {
         unchecked<Stream<Model>>(reader).model();
     } else if (text.find("'layered") != std::string::npos) {

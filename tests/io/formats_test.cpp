@@ -2,6 +2,8 @@
 
 #include "../support/files.hpp"
 
+namespace formats_test {
+
 using namespace std::string_literals;
 
 TEST_CASE("LIBSVM rows may have comments, tabs, any order and no label") {
@@ -17,7 +19,12 @@ TEST_CASE("a later LIBSVM file takes its width and index base from the first") {
     const LibsvmData later = read_libsvm(Text("1 1:5 3:6 4000000000:7\n"), shape);
     CHECK(same(Eigen::MatrixXd(later.samples), Eigen::MatrixXd{{0, 5, 0}}));
     CHECK(later.dropped == 2);
-    CHECK_FAILS(read_libsvm(Text("1 0:5\n"), LibsvmShape{3, 1}), "the model's indices start at 1");
+    CHECK(read_libsvm(Text("1 0:5 1:2\n"), LibsvmShape{3, 1}).dropped == 1);
+    CHECK_FAILS(read_libsvm(Text("1:1.0 3:2\n0:1.5 3:1\n"), LibsvmShape{3, 1}),
+                "line 2: '0:1.5' is not the first input");
+    Text starts_with_nan("1 1:nan 2:1\n");
+    Lines lines(starts_with_nan);
+    CHECK(is_libsvm(lines));
 }
 
 TEST_CASE("a bad LIBSVM row is named") {
@@ -62,3 +69,5 @@ TEST_CASE("LIBSVM labels are their values, whichever comes first") {
     CHECK(read_libsvm(Text("+1 1:1\n-1 1:2\n1.0 1:3\n")).labels == Eigen::Vector3d(1, -1, 1));
     CHECK(read_libsvm(Text("-1 1:1\n+1 1:2\n")).labels == Eigen::Vector2d(-1, 1));
 }
+
+}  // namespace formats_test

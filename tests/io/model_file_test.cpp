@@ -6,7 +6,7 @@
 
 #include "../support/files.hpp"
 
-namespace {
+namespace model_file_test {
 
 namespace fs = std::filesystem;
 using Model = MulticlassPerceptron<>;
@@ -46,8 +46,6 @@ int save_with_full_disk(const fs::path& path, void (*on_limit)(int)) {
     wait(&status);
     return status;
 }
-
-}  // namespace
 
 TEST_CASE("a model comes back exactly, and goes on learning as the original does") {
     const auto data = clouds(300, 7, 3, 1, 1);
@@ -126,8 +124,8 @@ TEST_CASE("a layered model is saved with its layer") {
 
 TEST_CASE("a classifier keeps its encoding, whatever bytes its names hold") {
     const Table table(Text("a b,c,kind\n1,x%20,\"no\n \xc3\xa9\"\n?,y,=1+1\n7,y,=1+1\n"));
-    Classifier::Plain model(3, 2);
-    model.set_weights({{1, 0, 0}, {0, 9, 0}});
+    Classifier::Plain model(4, 2);
+    model.set_weights({{1, 0, 0, 0}, {0, 0, 9, 0}});
     const Classifier classifier = reloaded(Classifier(Encoding(table), model));
     CHECK(classifier.predict({8, "x%20"}) == "no\n \xc3\xa9");
     CHECK(classifier.predict({10, "x%20"}) == "=1+1");
@@ -172,3 +170,5 @@ TEST_CASE("a stream that has seen huge values can be loaded") {
     for (int i = 0; i < 3000; ++i) stream.learn({static_cast<float>(i % 10)}, i % 10 / 5);
     CHECK(reloaded(stream).model().predict(Eigen::MatrixXf{{1}, {8}}) == Eigen::Vector2i(0, 1));
 }
+
+}  // namespace model_file_test

@@ -1,6 +1,6 @@
 #include "../support/files.hpp"
 
-namespace {
+namespace table_test {
 
 const std::string header = "size,weight,colour,kind\n";
 const std::string body = "1.5,20,red,cat\n2.25,-3,blue,dog\n0.5,7,red,cat\n4.5,11,blue,dog\n3.5,9,red,dog\n";
@@ -24,8 +24,6 @@ std::string numbers(const std::string& first, const std::string& separator = ","
 
 const Eigen::MatrixXd inputs{
     {1.5, 20, 0, 1}, {2.25, -3, 1, 0}, {0.5, 7, 0, 1}, {4.5, 11, 1, 0}, {3.5, 9, 0, 1}};
-
-}  // namespace
 
 TEST_CASE("a table as people save it gives the clean table's numbers") {
     for (const std::string& table : {clean, body}) {
@@ -76,7 +74,7 @@ TEST_CASE("a header is found over text alone, and when its names are numbers") {
     CHECK(Table(Text("colour,kind\n" + words)).has_header());
     CHECK(Table(Text("0,1,2,3\n5.5,1,3,0\n6.5,7,3,1\n")).has_header());
     CHECK_FALSE(Table(Text("4,1,2,3\n5.5,1,3,0\n6.5,7,3,1\n")).has_header());
-    CHECK(Table(Text(words), {.header = true}).name(1) == "cat");
+    CHECK(Table(Text("pink,cat\n" + words), {.header = true}).name(1) == "cat");
 }
 
 TEST_CASE("lines keep their ends straight across the reader's buffers") {
@@ -101,27 +99,31 @@ TEST_CASE("a stray quote never swallows rows") {
 }
 
 TEST_CASE("a cell that is not a number, or could be two, is named by line and column") {
-    for (const char* cell : {"oops", "inf", "1e999", "12%", "1.2.3", "0x10"})
+    for (const char* cell : {"oops", "1e999", "12%", "1.2.3", "0x10"})
         CHECK_FAILS(encoded(numbers(cell)),
                     "line 2, column 1 ('a'): '" + std::string(cell) + "' is not a number");
-    CHECK_FAILS(encoded("a,b\n$5,x\n$6,y\n$5,x\n"), "'$5' is not a number");
     CHECK_FAILS(encoded(numbers("1,234", ";")), "'1,234' can be read in two ways");
     CHECK_FAILS(encoded(numbers("1.234", ";")), "'1.234' can be read in two ways");
     CHECK_FAILS(encoded(numbers("\"1,234\"")), "'1,234' can be read in two ways");
     CHECK(dense(encoded(numbers("1.234")))(0, 0) == 1.234);
     CHECK(dense(encoded(numbers("1,234", ";"), {.decimal = ','}))(0, 0) == 1.234);
-    CHECK(dense(encoded(numbers("1,234.5", ";"), {.decimal = '.'}))(0, 0) == 1234.5);
-    CHECK(dense(encoded(numbers("1.234,5", ";"), {.decimal = ','}))(0, 0) == 1234.5);
+    CHECK(dense(encoded(numbers("1,234.5", ";"), {.decimal = '.', .literal = true}))(0, 0) == 1234.5);
+    CHECK(dense(encoded(numbers("1.234,5", ";"), {.decimal = ',', .literal = true}))(0, 0) == 1234.5);
     CHECK(learned("doors,ok\n2,x\n4,y\nmore,x\n2,x\nmore,y\n").inputs() == 3);
     CHECK_FAILS(encoded(clean + "1,2,red\n"), "line 7: it has 3 cells but the other rows have 4");
     CHECK_FAILS(encoded("1.5,20\n" + body), "line 1: it has 2 cells");
 }
 
-TEST_CASE("missing numbers take the training mean, and rows without a label are marked") {
+TEST_CASE(
+    "a missing number takes the training mean, a gap is an input, and rows without a label are marked") {
     const Dataset data =
-        encoded("a,b,c\n1,x,p\n?,NA,q\n5,y,p\nNaN,,q\n100,x,\n-999,x,p\n", {.missing = {"-999"}});
-    CHECK(same(dense(data),
-               Eigen::MatrixXd{{1, 1, 0}, {3, 0, 0}, {5, 0, 1}, {3, 0, 0}, {100, 1, 0}, {3, 1, 0}}));
+        encoded("a,b,c\n1,x,p\n?,NA,q\n5,y,p\nNaN,,q\n6,x,\n-999,x,p\n", {.missing = {"-999"}});
+    CHECK(same(dense(data), Eigen::MatrixXd{{1, 0, 1, 0, 0},
+                                            {3, 1, 0, 0, 1},
+                                            {5, 0, 0, 1, 0},
+                                            {3, 1, 0, 0, 1},
+                                            {6, 0, 1, 0, 0},
+                                            {3, 1, 1, 0, 0}}));
     CHECK(data.labels == std::vector{0, 1, 0, 1, Dataset::unlabelled, 0});
 }
 
@@ -205,8 +207,38 @@ TEST_CASE("a later file whose columns or rows would slip is refused, or gets a n
     CHECK(same(dense(one_input.read(Text("x\n0,9\n0,1\n"))), Eigen::Vector2d(0.9, 0.1)));
     CHECK(same(dense(one_input.read(Text("0,9\n0,1\n"), {.decimal = ','})), Eigen::Vector2d(0.9, 0.1)));
     CHECK_FAILS(one_input.read(Text("0,9\n0,1\n")), "column 2 should be the label, but '9'");
-    CHECK(one_input.read(Text("x,y\n1,no\n,\n2,no\n,\n")).notices ==
-          std::vector<std::string>{"skipped 1 row(s) of empty cells"});
+    const Dataset gapped = one_input.read(Text("x,y\n,\n1,no\n\n,\n2,no\n,\n"));
+    CHECK(gapped.rows() == 4);
+    CHECK(gapped.empty == std::vector<Index>{0, 2});
     CHECK_FAILS(learned("sun,calm,no\nrain,wind,yes\nsun,wind,no\n").read(Text("sun\nrain,calm\nsun,calm\n")),
                 "line 1: it has 1 cells");
 }
+
+TEST_CASE("quotes that are not RFC 4180's are read where they can mean only one thing") {
+    const auto category = [](const std::string& cell, const std::string& separator) {
+        const Encoding encoding = learned(replaced(replaced(clean, ",", separator), "blue", cell));
+        CHECK(encoding.classes().names() == std::vector<std::string>{"cat", "dog"});
+        return encoding.input_name(2).substr(7);
+    };
+    CHECK(category(R"("big" one)", "\t") == R"("big" one)");
+    CHECK(category(R"("big one)", "\t") == R"("big one)");
+    CHECK(category(R"("a \"5\", b")", ",") == R"(a "5", b)");
+    CHECK(category(R"("a\")", ",") == R"(a\)");
+    CHECK(category("\"a\nb\"", "\t") == "a\nb");
+    CHECK(learned("address,label\na,x\nb,y\n\"Flat 1, High St\nLeeds\",y\na,x\n").input_name(2) ==
+          "address=Flat 1, High St\nLeeds");
+}
+
+TEST_CASE("headers that are marked, repeated or doubled are read or named") {
+    CHECK(Table(Text("# made today\n# a b y\n1.5 2 0\n3 4 1\n5 6 0\n")).name(1) == "b");
+    CHECK_FAILS(encoded(clean + clean), "line 7: it repeats the header");
+    CHECK_FAILS(
+        learned("who,Rank,,Group\n,first,second,Answer\n1,4.5,2,no\n7,3.5,1,yes\n", {.label = "Group"}),
+        "two header rows");
+    std::string with_units = "a,b,y\ncm,kg,kind\n";
+    for (int i = 0; i < 40; ++i) with_units += std::to_string(i * 7 % 31) + ".5,2.25," + "xy"[i % 2] + "\n";
+    CHECK_FAILS(encoded(with_units), "two header rows");
+    CHECK_FAILS(encoded("-1 | a:4.03 b:7.9\n1 | a:7.05 b:3.5\n"), "Vowpal Wabbit");
+}
+
+}  // namespace table_test

@@ -4,7 +4,8 @@
 #include <variant>
 
 #include "libsvm.hpp"
-#include "table/columns.hpp"
+#include "table/matching.hpp"
+#include "table/roles.hpp"
 
 namespace perceptron {
 
@@ -18,6 +19,7 @@ struct Dataset {
     std::vector<int> labels;  ///< a class, `unlabelled`, or the number of classes plus a place in `unseen`
     std::vector<std::string> unseen;   ///< labels that the training file did not have
     std::vector<std::string> notices;  ///< what a user should know of how it was read
+    std::vector<Index> empty{};        ///< rows of empty cells, which get no answer
 
     Index rows() const { return detail::size_of(labels); }
 };
@@ -28,16 +30,29 @@ public:
 
     explicit Encoding(const Table& table) : missing_(table.options().missing) {
         const Index label = table.label_column();
-        const detail::TextColumn labels = table.text(label);
-        learn_classes(table.source() + ": " + table.describe(label), labels.words);
+        learn_classes(table.source() + ": " + table.describe(label),
+                      table.text(label, detail::spared_word(table, label)).words);
         if (table.used_columns() < table.columns())
             notices_.push_back("the rows end in empty cells, which are left out, so the last column is " +
                                table.describe(table.used_columns() - 1));
-        columns_ = detail::learn_columns(table, labels.rows, notices_);
+        columns_ = detail::assign_roles(table, notices_);
+        learn(table, detail::Order{table.rows()}.thinned(table.rows()));
         if (inputs() == 0)
             table.fail("no column is usable as an input", notices_.empty() ? "" : ": ",
                        notices_.empty() ? "" : notices_.back());
         detail::check_model_size(inputs(), classes_.size());
+    }
+
+    /// The same classes and kinds of column, with fill values, categories and the rest learned from only
+    /// these rows of the training table. A model that is measured on the others then knows nothing of them.
+    Encoding learned_from(const Table& table, const std::vector<int>& rows) const {
+        const auto inside = [&](int row) { return row >= 0 && row < table.rows(); };
+        if (table.used_columns() != detail::size_of(columns_) ||
+            !std::all_of(rows.begin(), rows.end(), inside))
+            detail::fail("learned_from: these are not rows of the training table");
+        Encoding other = *this;
+        other.learn(table, rows);
+        return other;
     }
 
     /// For LIBSVM files. `source` is the name for messages.
@@ -71,9 +86,7 @@ public:
         for (; input >= columns_.at(j).inputs(); ++j) input -= columns_[j].inputs();
         const std::string name =
             columns_[j].name.empty() ? "column " + std::to_string(j + 1) : columns_[j].name;
-        return columns_[j].role == Role::text
-                   ? name + "=" + columns_[j].categories.names()[detail::extent(input)]
-                   : name;
+        return name + columns_[j].input_name(input);
     }
 
     /// Reads a file in the format of the training file.
@@ -96,8 +109,7 @@ public:
     }
 
     static std::string dropped_notice(Index entries) {
-        return std::to_string(entries) +
-               " entries have an index that training never reached, and are left out";
+        return std::to_string(entries) + " entries have an index that training never saw, and are left out";
     }
 
     Dataset encode(LibsvmData&& file) const {
@@ -122,39 +134,38 @@ public:
             data.notices.push_back("skipped " + std::to_string(table.empty_rows()) +
                                    " row(s) of empty cells");
         data.labels.assign(detail::extent(table.rows()), Dataset::unlabelled);
+        data.empty = table.kept_empty_rows();
         std::vector<Feed> feeds;
         const std::vector<Index> places = detail::match_columns(columns_, table);
         Index input = 0;
         for (std::size_t j = 0; j < columns_.size(); input += columns_[j++].inputs()) {
             if (columns_[j].role == Role::label && places[j] >= 0) {
-                label(table.text(places[j]), data);
+                label(table.text(places[j], classes_.find("NA") >= 0 ? "NA" : ""), data);
                 if (!table.has_header() || !detail::has_names(columns_))
                     check_label_place(table, places[j], data);
             }
             if (columns_[j].inputs() > 0)
-                feeds.push_back(feed(columns_[j], input, table, places[j], data.notices));
+                feeds.push_back({columns_[j], input, columns_[j].read(table, places[j], data.notices)});
         }
-        const auto fill = [&](auto set) {
-            for (Index i = 0; i < table.rows(); ++i) {
-                for (const Feed& feed : feeds) {
-                    const int category = feed.categories.empty() ? 0 : feed.categories[detail::extent(i)];
-                    if (category >= 0)
-                        set(i, feed.input + category,
-                            feed.categories.empty() ? table.number(i, feed.place).value_or(feed.fill) : 1.0);
-                }
-            }
+        const auto fill_row = [&](Index i, auto set) {
+            for (const Feed& feed : feeds)
+                feed.column.encode(feed.cells, i, [&](Index j, double value) { set(feed.input + j, value); });
         };
-        // One-hot inputs can far outnumber the cells.
-        if (input > 12 * detail::size_of(feeds)) {
+        // One-hot inputs can far outnumber the cells. Dense samples are faster, while they are not huge.
+        if (input > (table.rows() * input > Index{1} << 26 ? 2 : 12) * detail::size_of(feeds)) {
             auto& samples = data.samples.emplace<Dataset::Sparse>(table.rows(), input);
-            samples.reserve(Eigen::VectorXi::Constant(table.rows(), static_cast<int>(feeds.size())));
-            fill([&](Index i, Index j, double value) { samples.insert(i, j) = value; });
-            samples.makeCompressed();
+            samples.reserve(table.rows() * detail::size_of(feeds));
+            for (Index i = 0; i < table.rows(); ++i) {
+                samples.startVec(i);
+                fill_row(i, [&](Index j, double value) { samples.insertBack(i, j) = value; });
+            }
+            samples.finalize();
         } else {
             auto& samples = data.samples.emplace<Dataset::Dense>(table.rows(), input);
             detail::prefer_huge_pages(samples.data(), detail::extent(samples.size()) * sizeof(double));
             samples.setZero();
-            fill([&](Index i, Index j, double value) { samples(i, j) = value; });
+            for (Index i = 0; i < table.rows(); ++i)
+                fill_row(i, [&](Index j, double value) { samples(i, j) = value; });
         }
         return data;
     }
@@ -174,29 +185,20 @@ public:
 private:
     /// A column of a table, on its way to the inputs from number `input`.
     struct Feed {
-        Index place;
+        const Column& column;
         Index input;
-        double fill;
-        std::vector<int> categories;  ///< per row, -1 for none; empty for numbers
+        detail::Cells cells;
     };
 
-    static Feed feed(const Column& column, Index input, const Table& table, Index place,
-                     std::vector<std::string>& notices) {
-        if (column.role == Role::number) {
-            table.require_numbers(place);
-            return {place, input, column.fill, {}};
+    /// Rows without a label play no part.
+    void learn(const Table& table, std::vector<int> rows) {
+        const std::vector<int> labels =
+            table.text(table.label_column(), classes_.find("NA") >= 0 ? "NA" : "").rows;
+        std::erase_if(rows, [&](int row) { return labels[detail::extent(row)] < 0; });
+        for (Index j = 0; Column& column : columns_) {
+            if (column.role > Role::label) column.learn(table, j, rows);
+            ++j;
         }
-        detail::TextColumn text = table.text(place);
-        std::vector<int> category_of;
-        for (const auto& word : text.words.all()) category_of.push_back(column.categories.find(word.text));
-        const auto unseen = std::find(category_of.begin(), category_of.end(), -1);
-        if (unseen != category_of.end()) {
-            notices.push_back(table.describe(place) + " has values that training never saw, such as " +
-                              cite(text.words.all()[detail::extent(unseen - category_of.begin())].text) +
-                              "; they count as missing");
-        }
-        for (int& row : text.rows) row = row < 0 ? row : category_of[detail::extent(row)];
-        return {place, input, 0, std::move(text.rows)};
     }
 
     /// When columns are matched by place,
@@ -217,6 +219,16 @@ private:
         Index rows = 0;
         for (const auto& word : labels.all()) rows += word.count;
         const auto fail = [&](const auto&... parts) { detail::fail<std::runtime_error>(where, parts...); };
+        const auto fractions = std::count_if(labels.all().begin(), labels.all().end(), [](const auto& word) {
+            const double value = detail::parse(word.text).value_or(0);
+            return value != std::floor(value);
+        });
+        const auto lone = std::find_if(labels.all().begin(), labels.all().end(),
+                                       [](const auto& word) { return word.count == 1; });
+        if (fractions > 20 && 2 * fractions > spellings && lone != labels.all().end())
+            fail(" is a quantity, with ", spellings,
+                 " different numbers, and not a class; sort it into bands first, or name another column "
+                 "(option: label)");
         if (spellings > max_classes)
             fail(" has more than the limit of ", max_classes, " classes; is it the label? (option: label)");
         if (rows > 20 && 2 * spellings > rows)
@@ -228,10 +240,9 @@ private:
                  ", and a classifier needs two classes (option: label)");
         if (classes_.size() < spellings)
             notices_.emplace_back(
-                "labels that differ only in letter case, a final full stop or how a number is written count "
+                "labels that differ only in letter case, a final full stop or how a whole number is written "
+                "count "
                 "as one class");
-        const auto lone = std::find_if(labels.all().begin(), labels.all().end(),
-                                       [](const auto& word) { return word.count == 1; });
         if (classes_.size() == spellings && rows > 2 * spellings && lone != labels.all().end())
             notices_.push_back("only one row has the label " + cite(lone->text) +
                                "; is it a misspelling, a header or a total?");

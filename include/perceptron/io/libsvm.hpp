@@ -30,7 +30,7 @@ struct LibsvmData {
     Eigen::VectorXd labels;  ///< NaN where a row has none
     LibsvmLabels classes;
     LibsvmShape shape;
-    Index dropped = 0;  ///< entries beyond the width that was given
+    Index dropped = 0;  ///< entries outside the shape that was given
 
     /// A row's label as the file spells it; empty if it has none.
     std::string_view label(Index row) const {
@@ -48,9 +48,13 @@ inline bool looks_like_libsvm(std::string_view text) {
         rest = rest.substr(0, rest.find('#'));
         const auto is_pair = [](std::string_view word) {
             const std::size_t colon = word.find(':');
-            return colon != std::string_view::npos &&
-                   (word.starts_with("qid:") ||
-                    (parse<Index>(word.substr(0, colon)) && is_number(word.substr(colon + 1))));
+            if (colon == std::string_view::npos) return false;
+            // A value such as nan is the reader's to refuse; 12:30:00 and 12:30pm are times.
+            const std::string_view value = word.substr(colon + 1);
+            const bool is_word =
+                !value.empty() && !is_digit(value[0]) && value.find_first_of(":,;") == std::string_view::npos;
+            return word.starts_with("qid:") ||
+                   (parse<Index>(word.substr(0, colon)) && (is_number(value) || is_word));
         };
         const std::string_view first = take_word(rest);
         const std::string_view second = take_word(rest);
@@ -96,6 +100,17 @@ private:
         std::string_view rest = line;
         const std::string_view label = take_word(rest);
         if (label.find(':') != std::string_view::npos) {
+            // A row without a label starts with its lowest input. What else looks like that is a label with a
+            // weight.
+            const auto index_of = [](std::string_view pair) {
+                return parse<Index>(pair.substr(0, pair.find(':')));
+            };
+            const std::optional<Index> first = index_of(label);
+            const std::optional<Index> second = index_of(take_word(rest));
+            if (first && ((shape_ && *first < shape_->base) || (second && *second <= *first)))
+                lines_.fail(cite(label),
+                            " is not the first input of a row without a label; if it is label:weight, take "
+                            "the weight out");
             labels_.push_back(std::numeric_limits<double>::quiet_NaN());
             return;
         }
@@ -134,7 +149,7 @@ private:
                 lines_.fail(cite(take_word(rest)),
                             " is not index:value, with a whole index >= 0 and a finite value");
             }
-            if (index >= beyond) {
+            if (index >= beyond || (shape_ && index < shape_->base)) {
                 if (!shape_) lines_.fail("index ", index, " is above the limit of ", max_inputs);
                 ++data_.dropped;
                 continue;
@@ -148,8 +163,6 @@ private:
         if (!sorted) sort_row(first);
         lowest_ = std::min(lowest_, entries_.index(first));
         highest_ = std::max(highest_, entries_.index(count - 1));
-        if (shape_ && lowest_ < shape_->base)
-            lines_.fail("it has index 0, but the model's indices start at 1");
     }
 
     void make_room(Index size) {

@@ -243,6 +243,10 @@ private:
             std::uint8_t number = 0;
             read(number);
             value = static_cast<T>(number);
+        } else if constexpr (std::same_as<T, char>) {
+            std::uint8_t code = 0;
+            read(code);
+            value = static_cast<char>(code);
         } else if constexpr (Arithmetic<T>) {
             const std::string_view text = word();
             const std::optional<T> number = parse<T>(text);

@@ -97,6 +97,7 @@ inline std::optional<double> parse_marked(std::string_view text, char decimal) {
 
 /// With either decimal mark.
 inline bool is_number(std::string_view text) {
+    if (text.empty() || text[0] >= 'A') return false;
     return parse_marked(text, '.') || parse_marked(text, ',');
 }
 

@@ -5,30 +5,22 @@
 #include <map>
 #include <set>
 
+#include "options.hpp"
 #include "records.hpp"
 
 namespace perceptron {
-
-/// A column is given by its name, or by its number from 1.
-struct TableOptions {
-    std::string label{};                 ///< the last column, if empty
-    std::vector<std::string> ignore{};   ///< columns that are not inputs
-    std::vector<std::string> text{};     ///< columns that hold categories, whatever they look like
-    std::vector<std::string> numeric{};  ///< columns that hold quantities, even if they look like ids
-    std::vector<std::string> missing{};  ///< more words that stand for a missing value
-    char separator = 0;                  ///< 0 to find it; a space stands for any run of blanks
-    char decimal = 0;                    ///< '.' or ','; 0 to find it
-    std::optional<bool> header{};        ///< empty to find out
-
-    bool declares_missing(std::string_view cell) const {
-        return std::find(missing.begin(), missing.end(), cell) != missing.end();
-    }
-};
 
 namespace detail {
 
 /// Tells from what a model knows whether a row is a header; empty if it cannot.
 using HeaderJudge = std::function<std::optional<bool>(const std::vector<std::string>&)>;
+
+/// A number, or what starts as a number, an amount or a date does and is mostly digits.
+inline bool is_value(std::string_view cell) {
+    const std::size_t first = cell.find_first_of("0123456789");
+    return is_number(cell) || (first <= 3 && (first == 0 || (cell[0] | ' ') < 'a' || (cell[0] | ' ') > 'z') &&
+                               2 * std::count_if(cell.begin(), cell.end(), is_digit) >= size_of(cell) - 2);
+}
 
 struct PreviewRow {
     Index line;
@@ -62,7 +54,7 @@ struct Preview {
             Split result = Split::open_quote;
             for (; result == Split::open_quote && end < text.size() && line < first_line + 100; ++line) {
                 end = std::min(text.find_first_of("\r\n", line == first_line ? start : end + 1), text.size());
-                result = split(text.substr(start, end - start), separator, cells, scratch);
+                result = split(text.substr(start, end - start), separator, cells, scratch, separator != '\t');
                 if (text.substr(end).starts_with("\r\n")) ++end;
             }
             PreviewRow row{first_line, {}};
@@ -128,6 +120,7 @@ struct Layout {
     Index first_line = 1;   ///< of the header, or without one of the data
     bool header = false;
     bool unnamed_first = false;  ///< the header has no cell for the first column, as R writes it
+    bool hash_first = false;     ///< the header starts with a # of its own, as NumPy writes it
     Index title_lines = 0;
 };
 
@@ -147,8 +140,13 @@ public:
         if (first + 1 == rows.size())
             layout.header = options_.header.value_or(judge_ ? judge_(rows[first].cells).value_or(false)
                                                             : all_words(rows[first]));
-        if (first > 0 && !layout.header && options_.header != false && names_all_but_first(rows[first - 1])) {
+        if (first > 0 && !layout.header && options_.header != false && names_all_but_first(rows[first - 1]) &&
+            rows[first - 1].cells[0] != "#") {
             layout.header = layout.unnamed_first = true;
+            --first;
+        }
+        if (first > 0 && !layout.header && options_.header != false && names_after_hash(rows[first - 1])) {
+            layout.header = layout.hash_first = true;
             --first;
         }
         if (first > 0) layout.first_line = rows[first].line;
@@ -158,7 +156,7 @@ public:
 
 private:
     bool is_word(const std::string& cell) const {
-        return !is_missing(cell) && !is_number(cell) && !options_.declares_missing(cell);
+        return !is_missing(cell) && !is_value(cell) && !options_.declares_missing(cell);
     }
 
     bool unused(Index column) const {
@@ -181,12 +179,18 @@ private:
         return width_ > 2 && size_of(row.cells) == width_ - 1 && !row.gap_follows && all_words(row);
     }
 
+    bool names_after_hash(const PreviewRow& row) const {
+        return row.cells[0] == "#" && size_of(row.cells) == width_ + 1 && all_words(row);
+    }
+
     /// A row of another width, unless it is mostly numbers and so a damaged row of data; a lone remark padded
     /// with separators; or any sparse or set-off row with a header still to come.
     bool is_title(std::size_t index) const {
         const PreviewRow& row = preview_.rows[index];
         const Index numbers = row.count([](const std::string& cell) { return is_number(cell); });
         if (judge_ && judge_(row.cells) == false && !header_follows(index)) return false;
+        if (names_after_hash(row) || (row.cells[0] == "#" && names_after_hash(preview_.rows[index + 1])))
+            return true;
         if (!fits(row))
             return size_of(row.cells) > width_ ? numbers == 0 && (row.gap_follows || header_follows(index))
                                                : 2 * numbers < row.filled() || header_follows(index);
@@ -227,7 +231,7 @@ private:
         for (std::size_t column = 0; column < cells.size(); ++column) {
             const std::vector<std::string_view> values = below(index, column);
             if (is_missing(cells[column]) ||
-                10 * std::count_if(values.begin(), values.end(), is_number) <= 8 * size_of(values))
+                10 * std::count_if(values.begin(), values.end(), is_value) <= 8 * size_of(values))
                 continue;
             ++numeric;
             words += is_word(cells[column]) ? 1 : 0;
@@ -280,6 +284,13 @@ inline Layout find_layout(Lines& lines, const TableOptions& options, HeaderJudge
     const std::string start = lower_case(text.substr(0, 1U << 16U));
     if (start.find("@relation") != std::string::npos && start.find("@attribute") != std::string::npos) {
         lines.source().fail("it is an ARFF file; keep the rows after @data, or export it as CSV");
+    }
+    std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    if (const std::size_t bar = line.find(" |");
+        options.separator == 0 && bar != std::string::npos && is_number(take_word(line)) &&
+        std::count(line.begin(), line.end(), '|') < std::count(line.begin(), line.end(), ':') &&
+        line.find(',') == std::string::npos) {
+        lines.source().fail("it is in Vowpal Wabbit's format; convert it to LIBSVM or CSV");
     }
     Preview preview =
         options.separator != 0 ? Preview(text, options.separator) : choose_separator(text, options.decimal);

@@ -5,6 +5,7 @@
 
 #include "decimals.hpp"
 #include "layout.hpp"
+#include "spelling.hpp"
 #include "vocabulary.hpp"
 
 namespace perceptron {
@@ -29,7 +30,7 @@ public:
         : options_(std::move(options)), source_("the row"), columns_(cells.size()) {
         if (cells.empty()) fail("it has no cells");
         layout_.width = layout_.least_width = detail::size_of(cells);
-        take_row({cells.begin(), cells.end()}, 1, -1);
+        take_row({cells.begin(), cells.end()}, 1);
     }
 
     Index rows() const { return detail::size_of(cells_) / columns(); }
@@ -41,8 +42,10 @@ public:
     bool has_header() const { return layout_.header; }
     Index title_lines() const { return layout_.title_lines; }
 
-    /// Rows of empty cells that were skipped between rows of data.
+    /// Rows of empty cells that were skipped between rows of data. A table for an existing model keeps them,
+    /// so that its answers stay in step with the rows.
     Index empty_rows() const { return empty_rows_; }
+    const std::vector<Index>& kept_empty_rows() const { return kept_empty_rows_; }
     const TableOptions& options() const { return options_; }
     const std::string& source() const { return source_; }
 
@@ -68,6 +71,8 @@ public:
         }
         const Index number = detail::parse<Index>(which).value_or(0);
         if (number >= 1 && number <= columns()) return number - 1;
+        if (!which.empty() && detail::lower_case(title_).find(detail::lower_case(which)) != std::string::npos)
+            fail(cite(which), " stands above the header; if the table has two header rows, keep only one");
         std::string names;
         for (Index j = 0; has_header() && j < std::min<Index>(columns(), 30); ++j)
             names += (j > 0 ? ", " : ", or one of ") + cite(name(j));
@@ -84,6 +89,11 @@ public:
         return value < first_word ? std::optional(std::bit_cast<double>(std::rotr(value, 1))) : std::nullopt;
     }
 
+    /// Its place among the column's `words`; -1 for a number.
+    int word(Index row, Index column) const {
+        return cell(row, column) < first_word ? -1 : static_cast<int>(cell(row, column) - first_word);
+    }
+
     /// How many cells of a column hold numbers. The rest hold `words` or are missing.
     Index numbers(Index column) const { return at(column).numbers; }
     const detail::Words& words(Index column) const { return at(column).words; }
@@ -91,22 +101,46 @@ public:
         return detail::is_missing(word) || options_.declares_missing(word);
     }
 
+    /// The decimal mark that the options give or the file shows; else 0.
+    char decimal_mark() const {
+        return options_.decimal != 0          ? options_.decimal
+               : sure_points_ == sure_commas_ ? '\0'
+               : sure_points_                 ? '.'
+                                              : ',';
+    }
+
     /// Fails unless every cell of the column is missing or a number that can be read in only one way.
     void require_numbers(Index column) const {
         for (const detail::Words::Word& word : words(column).all()) {
-            if (is_missing(word.text)) continue;
-            const char* advice = detail::is_number(word.text)
-                                     ? "; say which decimal mark the file uses (option: decimal)"
-                                     : "; correct it (no units or symbols), or declare it missing (option: "
-                                       "missing), or the column "
-                                       "text (option: text)";
-            fail("line ", word.first_line, ", ", describe(column), ": ", cite(word.text), " is not a number",
-                 advice);
+            if (!is_missing(word.text)) refuse(column, word);
         }
-        if (const auto* doubt = at(column).marks.doubt(sure_points_, sure_commas_, separator())) {
-            fail("line ", doubt->line, ", ", describe(column), ": ", cite(doubt->text),
-                 " can be read in two ways; say which decimal mark the file uses (option: decimal)");
-        }
+        require_clear_marks(column);
+    }
+
+    void require_clear_marks(Index column) const {
+        if (const auto* doubt = at(column).marks.doubt(sure_points_, sure_commas_, separator()))
+            fail_at(doubt->line, column, doubt->text, two_ways);
+    }
+
+    static constexpr const char* two_ways =
+        " can be read in two ways; say which decimal mark the file uses (option: decimal)";
+
+    /// Says why a word that stands among numbers is not one.
+    [[noreturn]] void refuse(Index column, const detail::Words::Word& word) const {
+        if (has_header() && word.first_line == first_data_line_ && !first_row_has_numbers_)
+            fail_at(word.first_line, column, word.text,
+                    " is not a number, nor is any cell of its row; if the table has two header rows, keep "
+                    "only one");
+        fail_at(word.first_line, column, word.text,
+                detail::is_number(word.text)
+                    ? " is not a number; say which decimal mark the file uses (option: decimal)"
+                    : " is not a number; correct it, or declare it missing (option: missing), or the column "
+                      "text (option: text)");
+    }
+
+    template <class... Parts>
+    [[noreturn]] void fail_at(Index line, Index column, std::string_view cell, const Parts&... parts) const {
+        fail("line ", line, ", ", describe(column), ": ", cite(cell), parts...);
     }
 
     /// A table of numbers as a matrix, with NaN where a value is missing.
@@ -120,33 +154,31 @@ public:
         return values;
     }
 
-    /// A column as text, numbers included.
-    detail::TextColumn text(Index column) const {
+    /// A column as text, numbers included, as they were written. `spared` is a word that is not taken as
+    /// missing.
+    detail::TextColumn text(Index column, std::string_view spared = {}) const {
         detail::TextColumn result;
-        std::unordered_map<Cell, int> spelled;
         const Column& source = at(column);
         std::vector<int> of_word;
-        for (const detail::Words::Word& word : source.words.all())
-            of_word.push_back(
-                is_missing(word.text) ? -1 : result.words.add(word.text, word.first_line, word.count));
-        result.rows.resize(detail::extent(rows()));
-        for (std::size_t i = 0; i < result.rows.size(); ++i) {
-            const Cell value = cell(static_cast<Index>(i), column);
-            if (value >= first_word) {
-                result.rows[i] = of_word[value - first_word];
-                continue;
+        for (const detail::Words::Word& word : source.words.all()) {
+            const bool missing = is_missing(word.text) && (spared.empty() || word.text != spared);
+            of_word.push_back(missing ? -1 : result.words.add(word.text, word.first_line, word.count));
+        }
+        std::map<std::pair<Cell, std::uint8_t>, int> spelled;
+        result.rows.reserve(detail::extent(rows()));
+        for (Index i = 0; i < rows(); ++i) {
+            const detail::Spelling spelling = spellings_[i * columns() + column];
+            if (word(i, column) >= 0) {
+                result.rows.push_back(of_word[detail::extent(word(i, column))]);
+            } else if (spelling.is_long()) {
+                result.rows.push_back(result.words.add(source.long_numbers.at(i), 0));
+            } else {
+                const auto [known, is_new] = spelled.try_emplace({cell(i, column), spelling.bits});
+                if (is_new)
+                    known->second = result.words.add(spelling.of(number(i, column).value_or(0)), 0, 0);
+                result.words.count_again(known->second);
+                result.rows.push_back(known->second);
             }
-            const auto [place, is_new] = spelled.try_emplace(value);
-            if (is_new) {
-                const auto spelling = source.spellings.find(value);
-                place->second =
-                    result.words.add(spelling != source.spellings.end()
-                                         ? spelling->second
-                                         : detail::spell(std::bit_cast<double>(std::rotr(value, 1))),
-                                     0, 0);
-            }
-            result.words.count_again(place->second);
-            result.rows[i] = place->second;
         }
         return result;
     }
@@ -167,7 +199,7 @@ private:
         Index numbers = 0;
         detail::Words words;
         detail::DecimalMarks marks;
-        std::unordered_map<Cell, std::string> spellings;  ///< of the label's numbers, as in +1 or 007
+        std::unordered_map<Index, std::string> long_numbers;  ///< by row: those that a double cannot spell
     };
 
     const Column& at(Index column) const { return columns_[detail::extent(column)]; }
@@ -179,29 +211,43 @@ private:
             fail("the decimal mark must be '.' or ','");
         layout_ = detail::find_layout(lines, options_, judge);
         columns_.resize(detail::extent(columns()));
-        for (std::string_view title; lines.number() + 1 < layout_.first_line;) lines.next(title);
+        for (std::string_view title; lines.number() + 1 < layout_.first_line && lines.next(title);)
+            title_ = title;
 
         Records records(lines, separator());
         bool header_due = has_header();
-        Index label = -1;
         Index waiting = 0;
         while (records.next()) {
             const std::vector<std::string_view>& cells = records.cells();
             if (std::all_of(cells.begin(), cells.end(),
                             [](std::string_view cell) { return detail::trimmed(cell).empty(); })) {
-                waiting += detail::trimmed(records.text()).empty() || cells_.empty() ? 0 : 1;
+                waiting += detail::trimmed(records.text()).empty() || header_due || (cells_.empty() && !judge)
+                               ? 0
+                               : 1;
                 continue;
+            }
+            for (; judge && waiting > 0; --waiting) {
+                kept_empty_rows_.push_back(rows());
+                take_row({}, records.line());
             }
             empty_rows_ += std::exchange(waiting, 0);
             if (std::exchange(header_due, false)) {
                 take_names(records);
                 continue;
             }
-            if (cells_.empty() && !judge) label = label_column();
             if (cells.size() != columns_.size()) check_width(records);
-            take_row(cells, records.line(), label);
-            if (cells_.size() + columns() > cells_.capacity())
+            if (has_header() && columns() > 1 && repeats_header(cells))
+                records.fail("it repeats the header; if files were joined, take the later headers out");
+            take_row(cells, records.line());
+            if (first_data_line_ == 0) {
+                first_data_line_ = records.line();
+                first_row_has_numbers_ = std::any_of(columns_.begin(), columns_.end(),
+                                                     [](const Column& column) { return column.numbers > 0; });
+            }
+            if (cells_.size() + columns() > cells_.capacity()) {
                 cells_.reserve(lines.expected_total(cells_.size()));
+                spellings_.reserve(cells_.capacity());
+            }
         }
         if (cells_.empty()) fail("there are no rows of data");
         for (const Column& column : columns_) {
@@ -212,9 +258,18 @@ private:
 
     void take_names(const Records& records) {
         const std::size_t first = layout_.unnamed_first ? 1 : 0;
-        if (first == 0) check_width(records);
-        for (std::size_t j = first; j < columns_.size() && j - first < records.cells().size(); ++j)
-            columns_[j].name = detail::trimmed(records.cells()[j - first]);
+        const std::span<const std::string_view> names =
+            std::span(records.cells()).subspan(layout_.hash_first ? 1 : 0);
+        if (first == 0 && !layout_.hash_first) check_width(records);
+        for (std::size_t j = first; j < columns_.size() && j - first < names.size(); ++j)
+            columns_[j].name = detail::trimmed(names[j - first]);
+    }
+
+    /// Columns that are named by numbers may hold those same numbers.
+    bool repeats_header(const std::vector<std::string_view>& cells) const {
+        const auto same = [](std::string_view cell, const Column& column) { return cell == column.name; };
+        return std::equal(cells.begin(), cells.end(), columns_.begin(), columns_.end(), same) &&
+               !detail::is_number(cells[0]);
     }
 
     void check_width(const Records& records) const {
@@ -228,30 +283,25 @@ private:
         }
     }
 
-    void take_row(const std::vector<std::string_view>& cells, Index line, Index label) {
+    void take_row(const std::vector<std::string_view>& cells, Index line) {
         cells_.resize(cells_.size() + columns());
-        Cell* row = cells_.data() + cells_.size() - columns();
+        spellings_.resize(cells_.size());
+        const std::span<Cell> row = detail::span_of(cells_).last(columns_.size());
+        const std::span<detail::Spelling> spellings = detail::span_of(spellings_).last(columns_.size());
         for (std::size_t j = 0; j < columns_.size(); ++j) {
             const std::string_view text = j < cells.size() ? detail::trimmed(cells[j]) : "";
             Column& column = columns_[j];
             double number = 0;
             if (!read_number(column, text, line, number)) {
+                spellings[j] = {};
                 row[j] = first_word + static_cast<Cell>(column.words.add(text, line));
                 continue;
             }
             row[j] = std::rotl(std::bit_cast<Cell>(number), 1);
             ++column.numbers;
-            if (static_cast<Index>(j) == label) note_spelling(column, row[j], text);
+            spellings[j] = detail::Spelling::in(text);
+            if (spellings[j].is_long()) column.long_numbers[rows() - 1] = text;
         }
-    }
-
-    /// Of a number's spellings, the shortest stands for all.
-    static void note_spelling(Column& column, Cell number, std::string_view text) {
-        if (column.spellings.size() > 65536 || text.find(',') != std::string_view::npos) return;
-        const auto [known, is_new] = column.spellings.try_emplace(number, text);
-        if (!is_new &&
-            std::pair(text.size(), text) < std::pair(known->second.size(), std::string_view(known->second)))
-            known->second = text;
     }
 
     bool read_number(Column& column, std::string_view text, Index line, double& number) const {
@@ -274,9 +324,31 @@ private:
     detail::Layout layout_;
     std::vector<Column> columns_;
     detail::Buffer<Cell> cells_;
+    detail::Buffer<detail::Spelling> spellings_;  ///< of each cell that is a number
+    std::string title_;                           ///< the line above the table
+    Index first_data_line_ = 0;
+    bool first_row_has_numbers_ = false;
+    std::vector<Index> kept_empty_rows_;
     Index empty_rows_ = 0;
     bool sure_points_ = false;
     bool sure_commas_ = false;
 };
 
+namespace detail {
+
+/// "NA" where it is a value, as among the codes EU and SA, and not a gap; otherwise nothing.
+inline std::string_view spared_word(const Table& table, Index column) {
+    const auto like_it = [&](const Words::Word& word) {
+        return table.is_missing(word.text) ||
+               (word.text.size() >= 2 && word.text.size() <= 4 && word.text != "YES" && word.text != "TRUE" &&
+                std::all_of(word.text.begin(), word.text.end(), [](char c) { return c >= 'A' && c <= 'Z'; }));
+    };
+    const auto& words = table.words(column).all();
+    return table.numbers(column) == 0 && !table.options().declares_missing("NA") &&
+                   std::all_of(words.begin(), words.end(), like_it)
+               ? "NA"
+               : "";
+}
+
+}  // namespace detail
 }  // namespace perceptron

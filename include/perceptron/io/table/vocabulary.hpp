@@ -56,22 +56,21 @@ struct TextColumn {
 }  // namespace detail
 
 /// Names in an order that does not depend on the order of the rows: numbers by value, then text by its bytes.
-/// Spellings of one number (1, +1, 1.0) are one name. So are words that differ in a final full stop, or in
-/// letter case, except for a single letter or its repeats (a, A; aa, Aa), where case is usually the point.
+/// Only spellings that nobody means as different are one name: those of a whole number (1, +1, 1.0), a word
+/// in lower case, upper case or with capital initials (yes, YES, Yes), and with a final full stop. A single
+/// letter or its repeats (a, A; aa, Aa) keep their case, which is usually the point.
 class Vocabulary {
 public:
     Vocabulary() = default;
 
     /// In the order given.
-    explicit Vocabulary(std::vector<std::string> names) : names_(std::move(names)) {
-        for (const std::string& name : names_) places_.emplace(key(name), static_cast<int>(places_.size()));
-    }
+    explicit Vocabulary(std::vector<std::string> names) : names_(std::move(names)) { index(); }
 
     /// Each name takes its commonest spelling.
     static Vocabulary of(const detail::Words& words) {
         std::map<Key, const detail::Words::Word*> commonest;
         for (const detail::Words::Word& word : words.all()) {
-            const detail::Words::Word*& best = commonest[key(word.text)];
+            const detail::Words::Word*& best = commonest[Vocabulary().key(word.text)];
             if (best == nullptr || std::tie(best->count, word.text) < std::tie(word.count, best->text))
                 best = &word;
         }
@@ -93,12 +92,18 @@ public:
                 c = (c | ' ') >= 'a' && (c | ' ') <= 'z' ? static_cast<char>(c ^ ' ') : c;
             found = places_.find(key(other_case));
         }
+        // A name such as McDonald may come back in capitals.
+        if (const auto mixed = by_lower_case_.find(std::get<2>(key(text)));
+            found == places_.end() && mixed != by_lower_case_.end())
+            return mixed->second;
         return found != places_.end() ? found->second : -1;
     }
 
     void fields(auto& archive, const char* key_of_list) {
         archive.list(key_of_list, names_);
-        if (archive.reading) *this = Vocabulary(std::move(names_));
+        if (archive.version() > 1) archive.field("loose", loose_);
+        if (archive.version() == 1) loose_ = true;
+        if (archive.reading) index();
         archive.require(places_.size() == names_.size(), "a list of names");
     }
 
@@ -106,16 +111,44 @@ private:
     /// Is it a word; its value if not; its text if so.
     using Key = std::tuple<bool, double, std::string>;
 
-    static Key key(std::string_view text) {
-        // Longer runs of digits are codes, which a double would confuse.
-        if (const std::optional<double> number = detail::parse(text); number && std::abs(*number) < 1e15)
-            return {false, *number, ""};
+    void index() {
+        for (int place = 0; const std::string& name : names_) {
+            places_.emplace(key(name), place);
+            if (const auto [known, is_new] = by_lower_case_.emplace(detail::lower_case(name), place++);
+                !is_new || loose_)
+                known->second = -1;
+        }
+    }
+
+    Key key(std::string_view text) const {
+        const std::optional<double> number = detail::parse(text);
+        if (number && !loose_) {
+            if (text.starts_with('+') || (*number == 0 && text.starts_with('-'))) text.remove_prefix(1);
+            const std::size_t point = text.find('.');
+            if (point != 0 && point != std::string::npos &&
+                text.find_first_not_of('0', point + 1) == std::string::npos)
+                text = text.substr(0, point);
+            return {false, *number, std::string(text)};
+        }
+        if (number && std::abs(*number) < 1e15) return {false, *number, ""};
         if (text.size() > 1 && text.ends_with('.')) text.remove_suffix(1);
         std::string lower = detail::lower_case(text);
         const bool one_letter = lower.empty() || lower.find_first_not_of(lower[0]) == std::string::npos;
-        return {true, 0, one_letter ? std::string(text) : std::move(lower)};
+        return {true, 0, one_letter || !(loose_ || usual_case(text)) ? std::string(text) : std::move(lower)};
     }
 
+    /// All capitals, or none within a word.
+    static bool usual_case(std::string_view text) {
+        const auto small = [](char c) { return c >= 'a' && c <= 'z'; };
+        const auto inner_capital = [&](char before, char c) {
+            return small(static_cast<char>(before | ' ')) && c >= 'A' && c <= 'Z';
+        };
+        return std::none_of(text.begin(), text.end(), small) ||
+               std::adjacent_find(text.begin(), text.end(), inner_capital) == text.end();
+    }
+
+    bool loose_ = false;  ///< as in format version 1: any equal numbers, and words in any case, are one
+    std::map<std::string, int> by_lower_case_;  ///< -1 if several names have it
     std::vector<std::string> names_;
     std::map<Key, int> places_;
 };
