@@ -13,3 +13,10 @@ add_executable(wide EXCLUDE_FROM_ALL wide.cpp model_cases.cpp training_cases.cpp
 target_link_libraries(textbook PRIVATE native)
 target_link_libraries(wide PRIVATE native $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
 add_dependencies(wide classify)
+
+foreach(name default_fit predict_time)
+    add_executable(${name} EXCLUDE_FROM_ALL ${name}.cpp)
+endforeach()
+target_link_libraries(default_fit PRIVATE native)
+target_link_libraries(predict_time PRIVATE perceptron::perceptron)
+add_dependencies(predict_time classify)

@@ -89,10 +89,11 @@ void file_cases(Cases& cases) {
     read_sparse(cases);
     read_images(cases);
     model_files(cases);
-    if (cases.start("classify train, CSV, 200000 x 31")) {
+    if (cases.start("classify train --linear, CSV, 200000 x 31")) {
         write_table(200000, 5);
-        cases.measure([] { run_command("./classify train table.csv --model table.model > printed"); },
-                      {python("pandas with LogisticRegression", "pipeline")});
+        cases.measure(
+            [] { run_command("./classify train table.csv --linear --model table.model > printed"); },
+            {python("pandas with LogisticRegression", "pipeline")});
     }
 }
 

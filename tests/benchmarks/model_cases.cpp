@@ -97,6 +97,23 @@ void activation(Cases& cases, const char* name, Index samples, Index inputs, int
                   {{"Eigen", [&] { keep(finish(plain.all_scores(data.x))); }}}, floor_of(data.x, classes));
 }
 
+/// A user's own activation, with a batch form.
+struct OwnArgmax {
+    int operator()(const Scores<float>& scores, float threshold) const { return Argmax{}(scores, threshold); }
+    void operator()(const ScoreBlock<float>& scores, float threshold,
+                    Eigen::Ref<Eigen::VectorXi> winners) const {
+        Argmax{}(scores, threshold, winners);
+    }
+};
+
+void own_activation(Cases& cases) {
+    if (!cases.start<float>("predict with one's own activation", 100000, 16, 5)) return;
+    const auto data = typical<float>(100000, 16, 5);
+    const MulticlassPerceptron<float, OwnArgmax> own(16, 5);
+    const MulticlassPerceptron<float> built_in(16, 5);
+    cases.measure([&] { keep(own.predict(data.x)); }, {{"Argmax", [&] { keep(built_in.predict(data.x)); }}});
+}
+
 void sparse_prediction(Cases& cases, bool by_columns, Index samples, int inputs, int classes) {
     if (!cases.start<float>(by_columns ? "predict, sparse column-major" : "predict, sparse", samples, inputs,
                             classes))
@@ -159,6 +176,7 @@ void model_cases(Cases& cases) {
         }
         return answers;
     });
+    own_activation(cases);
     sparse_prediction(cases, false, 100000, 50000, 2);
     sparse_prediction(cases, false, 100000, 100000, 30);
     sparse_prediction(cases, true, 100000, 50000, 5);

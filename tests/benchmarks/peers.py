@@ -39,6 +39,15 @@ def fit(model):
     return best(lambda: model.fit(x, y))
 
 
+def held_out():
+    """Prints the accuracy on the last rows, which it does not train on."""
+    (x, y), tested, model = data(), int(sys.argv[2]), LogisticRegression()
+    train = x[:-tested], y[:-tested]
+    time_taken = best(lambda: model.fit(*train))
+    print(100 * model.score(x[-tested:], y[-tested:]))
+    return time_taken
+
+
 def separate():
     """The run with the fewest iterations that leaves no training error."""
     x, y = data()
@@ -85,6 +94,7 @@ TASKS = {
     "logistic": lambda: fit(LogisticRegression()),
     "epoch": lambda: fit(Perceptron(max_iter=1, tol=None, shuffle=False)),
     "averaged": lambda: fit(SGDClassifier(average=True, max_iter=10, tol=None)),
+    "held_out": held_out,
     "separate": separate,
     "stream": stream,
     "svc": svc,

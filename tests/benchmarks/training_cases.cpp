@@ -62,14 +62,6 @@ void training_cases(Cases& cases) {
     const std::string logistic = "LogisticRegression";
     if (cases.start<float>("default fit, Fashion-MNIST", 60000, 784, 10))
         fit(cases, fashion_part("train"), {}, logistic, "logistic");
-    if (cases.start<float>("default fit", 150, 4, 3))
-        fit(cases, typical<float>(150, 4, 3), {}, logistic, "logistic");
-    if (cases.start<float>("default fit", 50000, 60, 8))
-        fit(cases, typical<float>(50000, 60, 8), {}, logistic, "logistic");
-    if (cases.start<float>("default fit", 2000000, 10, 2))
-        fit(cases, typical<float>(2000000, 10, 2), {}, logistic, "logistic");
-    if (cases.start<float>("default fit, sparse", 50000, 30000, 6))
-        fit(cases, documents<float>(50000, 30000, 50, 6, 1), {}, logistic, "logistic");
     for (const auto& [samples, inputs, classes] :
          {std::array{100000, 100, 10}, {200000, 50, 2}, {50000, 784, 10}}) {
         if (cases.start<float>("until separated", samples, inputs, classes)) {
@@ -117,6 +109,13 @@ void training_cases(Cases& cases) {
             keep(stream.model());
         };
         cases.measure(ours, {python("SGDClassifier.partial_fit", "stream")});
+    }
+    if (cases.start<float>("default fit with a callback", 40000, 100, 10)) {
+        const auto data = typical<float>(40000, 100, 10);
+        Model model(100, 10);
+        cases.measure(
+            [&] { model.fit(data.x, data.y, {}, {}, [](const Model&, const Report&) { return true; }); },
+            {{"without one", [&] { model.fit(data.x, data.y); }}});
     }
     threads(cases);
     layer(cases);
