@@ -5,9 +5,14 @@ TESTING = -DPERCEPTRON_SHARED='"../shared"' -DPERCEPTRON_TESTS='"tests"' -idiraf
 EIGEN3 = -isystem /usr/include/eigen3
 EIGEN5 = -isystem $(BUILD)/eigen5/include/eigen3
 
-CORE = support/main models/textbook_test kernels/paths_test
-ALL = $(CORE) core/inputs_test core/outputs_test training/fit_test io/table_test io/formats_test \
-      io/model_file_test workflows/stream_test workflows/layer_test
+# Most of a test file's build goes to the library, so the unit tests are built and linted in a few groups.
+core = models/textbook_test kernels/paths_test
+inputs = core/inputs_test core/outputs_test
+training = $(patsubst tests/%.cpp,%,$(wildcard tests/training/*_test.cpp tests/workflows/*_test.cpp))
+files = $(patsubst tests/%.cpp,%,$(wildcard tests/io/*_test.cpp)) pinned/version1_test
+GROUPS = training files core inputs
+group = $(patsubst %,-include tests/%.cpp,$(wordlist 2,99,$($(1)))) tests/$(firstword $($(1))).cpp
+main = support/main
 
 all: tidy sanitizers libcxx_eigen5 gcc_eigen5 aarch64 mingw cortex_m4 headers
 
@@ -15,19 +20,19 @@ all: tidy sanitizers libcxx_eigen5 gcc_eigen5 aarch64 mingw cortex_m4 headers
 $(OUT)/include:
 	mkdir -p $@ && ln -s /usr/include/doctest $@
 
-# platform NAME, COMPILER, TESTS, LAUNCHER, MORE FLAGS
+# platform NAME, COMPILER, GROUPS, LAUNCHER, MORE FLAGS
 define platform
-$(OUT)/$(1)/%.o: tests/%.cpp $(shell git ls-files include tests/support) | $(OUT)/include
-	mkdir -p $$(@D) && $(2) $$(FLAGS) $$(TESTING) $(5) -c $$< -o $$@
-$(1): $(3:%=$(OUT)/$(1)/%.o)
+$(OUT)/$(1)/%.o: $(shell git ls-files '*.hpp' '*_test.cpp') | $(OUT)/include
+	mkdir -p $$(@D) && $(2) $$(FLAGS) $$(TESTING) $(5) -c $$(call group,$$*) -o $$@
+$(1): $(patsubst %,$(OUT)/$(1)/%.o,$(3) main)
 	$(2) $$^ -pthread -o $(OUT)/$(1)/tests && $(4) $(OUT)/$(1)/tests --minimal && echo "$(1): passed"
 endef
 # Debian pairs libc++ 22 with an older shared library, hence -static. doctest itself trips -Wc2y-extensions.
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all
-$(eval $(call platform,sanitizers,clang++-14 -O0 $(SANITIZE) $(EIGEN3),$(ALL)))
-$(eval $(call platform,libcxx_eigen5,clang++-22 -O0 -stdlib=libc++ -static $(EIGEN5),$(ALL),,-Wno-c2y-extensions))
-$(eval $(call platform,gcc_eigen5,g++ -O1 $(EIGEN5),support/main core/inputs_test))
-$(eval $(call platform,aarch64,aarch64-linux-gnu-g++ -O1 -static $(EIGEN3),$(CORE),qemu-aarch64))
+$(eval $(call platform,sanitizers,clang++-14 -O0 $(SANITIZE) $(EIGEN3),$(GROUPS)))
+$(eval $(call platform,libcxx_eigen5,clang++-22 -O0 -stdlib=libc++ -static $(EIGEN5),$(GROUPS),,-Wno-c2y-extensions))
+$(eval $(call platform,gcc_eigen5,g++ -O1 $(EIGEN5),inputs))
+$(eval $(call platform,aarch64,aarch64-linux-gnu-g++ -O1 -static $(EIGEN3),core,qemu-aarch64))
 
 mingw: | $(OUT)/include
 	x86_64-w64-mingw32-g++-posix -O1 $(FLAGS) $(EIGEN3) examples/classify/main.cpp -o $(OUT)/classify.exe
@@ -43,9 +48,12 @@ headers:
 	tests/consumer/check headers /usr/include/eigen3 && echo "headers: passed"
 
 # mlpack.cpp needs the benchmarks' peers.
-TIDY = $(filter-out tests/benchmarks/mlpack.cpp,$(shell git ls-files '*.cpp'))
+GROUPED = $(foreach name,$(GROUPS),$($(name):%=tests/%.cpp))
+TIDY = $(GROUPS) $(filter-out tests/benchmarks/mlpack.cpp $(GROUPED),$(shell git ls-files '*.cpp'))
+sources = $(if $(filter %.cpp,$(1)),$(1),$(call group,$(1)))
 tidy: $(TIDY:%=tidy/%)
 tidy/%: | $(OUT)/include
-	clang-tidy-14 --quiet $* -- $(FLAGS) $(TESTING) $(EIGEN3) -isystem $(BUILD)/tests -DOMPI_SKIP_MPICXX \
+	clang-tidy-14 --quiet $(lastword $(call sources,$*)) -- $(filter-out $(lastword $(call sources,$*)),$(call sources,$*)) \
+	    $(FLAGS) $(TESTING) $(EIGEN3) -isystem $(BUILD)/tests -DOMPI_SKIP_MPICXX \
 	    $(addprefix -isystem ,$(shell mpicxx --showme:incdirs)) >$(OUT)/$(subst /,_,$*).log 2>&1 \
 	    || { cat $(OUT)/$(subst /,_,$*).log; false; }

@@ -4,7 +4,7 @@
 #include "../support/checks.hpp"
 #include "../support/reference.hpp"
 
-namespace {
+namespace inputs_test {
 
 template <class Model>
 void check_unchanged_by(Model model, const std::function<void(Model&)>& call, const std::string& words) {
@@ -12,8 +12,6 @@ void check_unchanged_by(Model model, const std::function<void(Model&)>& call, co
     CHECK_FAILS(call(model), words);
     CHECK(same_model(model, before));
 }
-
-}  // namespace
 
 TEST_CASE("every form of batch gives the same model and predictions") {
     auto data = whole_numbers<double>(70, 19, 4, 1);
@@ -251,3 +249,5 @@ TEST_CASE("a model's state is a value, which another model can take") {
     CHECK(same_model(other, fitted));
     CHECK_FAILS(other.set_parameters({3, 5}, fitted.experience()), "not that of these parameters");
 }
+
+}  // namespace inputs_test

@@ -1,6 +1,6 @@
 #include "../support/checks.hpp"
 
-namespace {
+namespace outputs_test {
 
 /// Its scores are its inputs.
 template <class Activation, class T = double>
@@ -31,8 +31,6 @@ struct Loser {
         return loser;
     }
 };
-
-}  // namespace
 
 TEST_CASE("the threshold itself lies in the dead zone") {
     CHECK(outputs_around_threshold<Bipolar>() == Eigen::VectorXi{{-1, 0, 0, 0, 1}});
@@ -118,3 +116,5 @@ TEST_CASE("an activation's batch form is used for batches, and is not inherited 
     CHECK(identity<Marked>().predict({{3, 1, 2}, {0, 1, 2}}) == Eigen::Vector2i(10, 12));
     CHECK(identity<Shifted>().predict({{3, 1, 2}, {0, 1, 2}}) == Eigen::Vector2i(1, 3));
 }
+
+}  // namespace outputs_test

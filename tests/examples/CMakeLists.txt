@@ -35,6 +35,7 @@ add_example_test(manual "[)].*.1 -1.setosa.*all ran")
 
 add_test_program(pinned_manual ../pinned/manual.cpp)
 add_example_test(pinned_manual "[)].*.1 -1.setosa.all ran")
+set_source_files_properties(manual.cpp ../pinned/manual.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set_tests_properties(manual pinned_manual PROPERTIES FIXTURES_REQUIRED iris_model RESOURCE_LOCK manual_files)
 
 add_test(NAME classify COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/classify.sh $<TARGET_FILE:classify>)

@@ -3,7 +3,7 @@
 #include "../support/checks.hpp"
 #include "../support/reference.hpp"
 
-namespace {
+namespace paths_test {
 
 struct Shape {
     Index samples;
@@ -83,8 +83,6 @@ void check_prediction(const Shape& shape) {
     });
 }
 
-}  // namespace
-
 TEST_CASE_TEMPLATE("every path and layout trains and predicts as the plain loop does", T, float, double,
                    int) {
     for (const Shape& shape : shapes) {
@@ -145,3 +143,5 @@ TEST_CASE("classes with equal weights tie exactly, however the sums round") {
         });
     }
 }
+
+}  // namespace paths_test

@@ -1,7 +1,7 @@
 #include "../support/checks.hpp"
 #include "../support/reference.hpp"
 
-namespace {
+namespace textbook_test {
 
 const std::vector<std::array<int, 2>> binary{{1, 1}, {1, 0}, {0, 1}, {0, 0}};
 const std::vector<std::array<int, 2>> bipolar{{1, 1}, {1, -1}, {-1, 1}, {-1, -1}};
@@ -25,8 +25,6 @@ struct Halving {
     double rate = 1;
     double operator()(double /*shortfall*/, double /*squared_norm*/) const { return rate / 2; }
 };
-
-}  // namespace
 
 TEST_CASE_TEMPLATE("the AND gate takes the textbook's steps", T, double, long double, std::int16_t,
                    std::int64_t) {
@@ -148,3 +146,5 @@ TEST_CASE("the modified delta rule of a single output measures the shortfall fro
     model.learn({1}, -1, ModifiedDelta{0.5});  // s = 0.5 (1 + 3) / (2 · 2)
     CHECK(with_bias(model) == Eigen::RowVector2d(-0.5, -0.5));
 }
+
+}  // namespace textbook_test

@@ -4,7 +4,7 @@
 #include "../support/files.hpp"
 #include "points.hpp"
 
-namespace {
+namespace version1_test {
 
 using Model = MulticlassPerceptron<>;
 using pinned::labels_of;
@@ -38,8 +38,6 @@ double classifier_departure(const std::string& name, const std::string& file) {
 }
 
 const Eigen::MatrixXd probe = points(5000, 3);
-
-}  // namespace
 
 TEST_CASE("perceptrons of format version 1 give the scores that they gave") {
     const auto gate = opened<Perceptron<int>>("single");
@@ -93,3 +91,5 @@ TEST_CASE("streams of format version 1 open, and go on learning") {
     sparse.learn(more, labels_of(more));
     CHECK(accuracy(labels_of(more), sparse.model().predict(more)) > 0.95);
 }
+
+}  // namespace version1_test

@@ -6,7 +6,7 @@
 #include "../support/public_sets.hpp"
 #include "../support/reference.hpp"
 
-namespace {
+namespace public_test {
 
 using Model = MulticlassPerceptron<>;
 
@@ -27,8 +27,6 @@ template <class AnyModel>
 double percent_right(const AnyModel& model, const Part& test) {
     return 100 * accuracy(test.y, model.predict(test.x));
 }
-
-}  // namespace
 
 TEST_SUITE_BEGIN("public");
 
@@ -177,3 +175,5 @@ TEST_CASE("the test file of adult, with its title and its full stops, matches th
 }
 
 TEST_SUITE_END();
+
+}  // namespace public_test

@@ -2,7 +2,7 @@
 
 #include "../support/checks.hpp"
 
-namespace {
+namespace dirty_test {
 
 using Model = MulticlassPerceptron<>;
 using Data = Labelled<Rows<double>>;
@@ -53,8 +53,6 @@ Eigen::ArrayXd chances_of_one(const Model& model, const Rows<double>& x) {
     const Eigen::MatrixXd z = model.scores(x);
     return 1 / (1 + (z.col(0) - z.col(1)).array().exp());
 }
-
-}  // namespace
 
 TEST_CASE("wild cells cost nothing") {
     check_like_clean([](Rows<double>& x, Draw& draw) {
@@ -158,3 +156,5 @@ TEST_CASE("with few samples to a class, several rivals share a step") {
     const Data all = separable(6000, 100, 150, 0, 7);
     CHECK(accuracy_of(fitted(all.x.topRows(3000), all.y.head(3000), 150), all.part(3000, 3000)) > 0.311);
 }
+
+}  // namespace dirty_test

@@ -1,7 +1,7 @@
 #include "../support/checks.hpp"
 #include "../support/reference.hpp"
 
-namespace {
+namespace fit_test {
 
 using Model = MulticlassPerceptron<>;
 
@@ -19,8 +19,6 @@ Labelled<Rows<double>> rare_class() {
     data.x.topRows(100).array() += 1.5;
     return data;
 }
-
-}  // namespace
 
 TEST_CASE("the default fit ends with no errors on the logic gates, beyond any threshold") {
     const Eigen::MatrixXd x{{0, 0}, {0, 1}, {1, 0}, {1, 1}};
@@ -280,3 +278,5 @@ TEST_CASE("the threshold counts in a single output's errors, and plays no part i
           rejecting.fit(data.x, data.y, Options::textbook(3)).updates);
     CHECK_FAILS(Perceptron<>(1, 1.79e308).fit({{1}, {2}, {9}}, {1, -1, -1}), "overflow");
 }
+
+}  // namespace fit_test

@@ -3,7 +3,7 @@
 #include "../support/checks.hpp"
 #include "../support/reference.hpp"
 
-namespace {
+namespace learning_on_test {
 
 using Model = MulticlassPerceptron<>;
 
@@ -25,8 +25,6 @@ struct Fitted {
         CHECK(log_loss_of(model, test) < 1.05 * log_loss_of(before, test));
     }
 };
-
-}  // namespace
 
 TEST_CASE_FIXTURE(Fitted, "learn keeps the accuracy and the calibration, however long it goes on") {
     const Model before = model;
@@ -97,3 +95,5 @@ TEST_CASE_FIXTURE(Fitted, "a warm start on many rows learns from them") {
     model.fit(train.x, train.y, {.warm_start = true});
     check_no_worse_than(from_all);
 }
+
+}  // namespace learning_on_test

@@ -3,6 +3,8 @@
 #include "../support/checks.hpp"
 #include "../support/reference.hpp"
 
+namespace parts_test {
+
 TEST_CASE("the shuffle is Fisher and Yates's, on SplitMix64") {
     std::vector order{0, 1, 2, 3, 4, 5, 6, 7};
     Random{1}.shuffle(order);
@@ -62,3 +64,5 @@ TEST_CASE("the drift of the average crosses a long, narrow valley") {
     CHECK(report.epochs < 100);
     CHECK(*std::max_element(report.mistakes.begin(), report.mistakes.end()) <= 3000);
 }
+
+}  // namespace parts_test

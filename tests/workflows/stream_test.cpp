@@ -3,7 +3,7 @@
 #include "../support/checks.hpp"
 #include "../support/reference.hpp"
 
-namespace {
+namespace stream_test {
 
 using Model = MulticlassPerceptron<>;
 
@@ -17,8 +17,6 @@ Labelled<Rows<double>> uneven_clouds(Index samples) {
     data.x.col(1).array() += 1e4;
     return data;
 }
-
-}  // namespace
 
 TEST_CASE("a textbook stream takes the textbook's steps, and averages over every sample") {
     const auto data = whole_numbers<double>(2500, 7, 3, 1);
@@ -225,3 +223,5 @@ TEST_CASE("a stream shuffles each window") {
     };
     CHECK(accuracy_with(true) > accuracy_with(false) + 0.1);
 }
+
+}  // namespace stream_test
