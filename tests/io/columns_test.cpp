@@ -41,6 +41,18 @@ std::vector<std::string> classes_of(const std::vector<std::string>& labels) {
     return Encoding(Table(Text(text))).classes().names();
 }
 
+TEST_CASE("a code is found among slips, and neither a far date nor a later infinity is huge") {
+    const auto usual = [](int i) { return std::to_string(i * 7 % 31) + ".5"; };
+    CHECK(learned(cells_from(200, [&](int i) {
+              return i < 3 ? std::to_string(5000 + i) : i < 12 ? "-999" : usual(i);
+          })).input_name(1) == "a=-999");
+    const Eigen::MatrixXd days = inputs_of(cells_from(
+        200, [](int i) { return i == 7 ? "9999-12-31" : "2020-03-" + std::to_string(10 + i * 7 % 19); }));
+    CHECK(days(7, 0) == days.col(0).maxCoeff());
+    CHECK(days(7, 0) < days(0, 0) + 100);
+    CHECK(dense(learned(cells_from(200, usual), {.literal = true}).read(Text("a\ninf\n")))(0, 0) < 50);
+}
+
 TEST_CASE("money, per cents, units and bounds are numbers") {
     CHECK(inputs_of({"$1,200.50", "($300.00)", "-$4", "$ 5", "60"}) ==
           Eigen::VectorXd{{1200.5, -300, -4, 5, 60}});

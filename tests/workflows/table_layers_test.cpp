@@ -74,6 +74,28 @@ TEST_CASE("a classifier chooses layers that beat the plain model, and keeps them
     CHECK(layered.predict({1, 0, 0, 0, 0, 0, 0, 0}) == "c1");
 }
 
+TEST_CASE("a model from fit_table goes on learning, and can be fitted again") {
+    Data data = labelled_by(3000, 8, 4, boxes);
+    data.x.col(0) *= 1000;
+    const Data train = data.part(0, 1000);
+    const Data test = data.part(2000, 1000);
+    auto model = std::get<1>(fit_table(MulticlassPerceptron<>(8, 2), train.x, train.y));
+    const double before = accuracy(test.y, model.predict(test.x));
+    for (Index i = 1000; i < 2000; ++i) model.learn(data.x.row(i), i % 20 == 0 ? 1 - data.y[i] : data.y[i]);
+    CHECK(model.output().experience());
+    CHECK(accuracy(test.y, model.predict(test.x)) > before - 0.01);
+    model.fit(train.x, train.y);
+    CHECK(model.layer().random.units() <= 384);
+}
+
+TEST_CASE("with two classes the textbook's classifier has the single output's weights") {
+    const Table gate(Text("a,b,y\n1,1,1\n1,0,-1\n0,1,-1\n0,0,-1\n"));
+    const Classifier classifier = Classifier::train(gate, Options::textbook(), {.threshold = 0.2});
+    CHECK(classifier.output().weights().row(1) == Eigen::RowVector2d(2, 3));
+    CHECK(classifier.output().bias()[1] == -4);
+    CHECK(Cell('M').text == "M");
+}
+
 TEST_CASE("where the boundary is straight, layers do no harm") {
     const Data data = clouds(6000, 40, 3, 1.5, 5);
     const Data test = data.part(3000, 3000);

@@ -1,5 +1,5 @@
 // The two algorithms. Everything else in the library chooses samples and steps for them, or reaches their
-// result sooner.
+// result sooner. `x.add_to(neuron, s)` is w += s x, b += s.
 #pragma once
 
 #include <optional>
@@ -44,7 +44,7 @@ struct SingleOutput {
 ///     z = W x + b,   δ = z_k - z_l
 ///     if l wins:   w_k += s x,  b_k += s;     w_l -= s x,  b_l -= s
 ///
-/// Ties go to the lowest label.
+/// The modified delta rule (rules.hpp) makes s = η (1 - δ) / (2 (‖x‖² + 1)). Ties go to the lowest label.
 struct Multiclass {
     template <Number T>
     static Contest judge(int k, int l, T z_k, T z_l) {

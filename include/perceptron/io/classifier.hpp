@@ -13,6 +13,7 @@ struct Cell {
 
     template <Arithmetic T>
     Cell(T number) : text(detail::spell(number)) {}    // NOLINT(*-explicit-*)
+    Cell(char letter) : text(1, letter) {}             // NOLINT(*-explicit-*)
     Cell(const char* word) : text(word) {}             // NOLINT(*-explicit-*)
     Cell(std::string word) : text(std::move(word)) {}  // NOLINT(*-explicit-*)
 };
@@ -23,6 +24,12 @@ struct Choices {
     Index units = 0;       ///< above 0: this many random units, and no other layer
     double threshold = 0;  ///< reject a row unless the winner leads by more
     std::function<void(const Report&)> on_epoch{};  ///< of each perceptron that is trained on the way
+};
+
+/// The rule that each perceptron has by default: the modified delta rule, or for the textbook's single output
+/// the fixed increment.
+struct UsualRule {
+    double rate = 1;
 };
 
 class Classifier {
@@ -43,7 +50,8 @@ public:
     explicit Classifier(Blank tag) : model_(Plain(tag)) {}
 
     /// From the labelled rows of a table, with the layers that help.
-    template <Rule R = ModifiedDelta>
+    template <class R = UsualRule>
+        requires Rule<R> || std::same_as<R, UsualRule>
     static Classifier train(const Table& table, const Options& options = {}, const Choices& choices = {},
                             const R& rule = {}) {
         Encoding encoding(table);
@@ -52,7 +60,8 @@ public:
     }
 
     /// The same from rows that have been encoded.
-    template <Rule R = ModifiedDelta>
+    template <class R = UsualRule>
+        requires Rule<R> || std::same_as<R, UsualRule>
     static Classifier train(Encoding encoding, const Dataset& data, Options options = {},
                             const Choices& choices = {}, const R& rule = {}) {
         if (options.warm_start) detail::fail("train: there is no model to start warm from");
@@ -68,7 +77,7 @@ public:
             EpochCallback<Any> watch;
             if (choices.on_epoch)
                 watch = [&](const Any&, const Report& report) { return choices.on_epoch(report), true; };
-            model.fit(samples, labels, with, rule, watch);
+            model.fit(samples, labels, with, rule_for<Any>(rule), watch);
             return model;
         };
         Plain plain(choices.units > 0 ? choices.units : encoding.inputs(), encoding.classes().size());
@@ -88,7 +97,7 @@ public:
             model = fitted(plain, options);
         } else {
             std::visit([&](auto&& chosen) { model = std::forward<decltype(chosen)>(chosen); },
-                       fit_table(plain, samples, labels, options, rule, choices.on_epoch));
+                       fit_table(plain, samples, labels, options, rule_for<Plain>(rule), choices.on_epoch));
         }
         Classifier classifier(std::move(encoding), std::move(model));
         classifier.set_threshold(choices.threshold);
@@ -191,6 +200,15 @@ public:
     }
 
 private:
+    template <class Any>
+    static typename Any::DefaultRule rule_for(const UsualRule& rule) {
+        return {rule.rate};
+    }
+    template <class Any, Rule R>
+    static const R& rule_for(const R& rule) {
+        return rule;
+    }
+
     static Samples<double> samples_of(const char* call, const Dataset& data, Index inputs) {
         return std::visit([&](const auto& samples) { return Samples<double>(call, samples, inputs); },
                           data.samples);

@@ -23,7 +23,10 @@ struct TableLayers {
     RandomUnits<float> random;
     Conjunctions<float> conjunctions;
 
+    /// With all four parts. `wanted` random units the first time, and after that as many as it has.
     void fit(const Examples<T>& examples, Index wanted, std::uint64_t seed) {
+        if (width > 0) wanted = random.units() > 0 ? random.units() : 128;
+        linear = true;
         const Examples<float> squashed = fit_squash(examples);
         steps.fit(squashed, 0, seed);
         random.fit(squashed, wanted, seed);

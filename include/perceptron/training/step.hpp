@@ -8,7 +8,7 @@ namespace perceptron::detail {
 
 /// Without a margin, a mistake gets the rule's own step. With one, so does any lead below the margin, and
 ///
-///     s = size · min(1, rule(shortfall / softness, ‖x‖² + 1))
+///     s = size · min(1, rule(shortfall / max(size, softness), ‖x‖² + 1))
 ///
 /// The cap bounds what one sample can do, however wrong it is.
 struct Stepper {

@@ -10,8 +10,10 @@
 namespace perceptron {
 namespace detail {
 
+inline constexpr double dropped = -1;  ///< the prior of a part that is left out
+
 /// The factors >= 0 with which the parts' scores add up to the least log-loss, by Newton's method. Few
-/// samples leave them near `prior`. A part whose prior is negative is left out.
+/// samples leave them near `prior`.
 inline Eigen::VectorXd blend_factors(const std::vector<Eigen::MatrixXd>& parts,
                                      const std::vector<int>& labels, const std::vector<double>& weights,
                                      const Eigen::VectorXd& prior) {
@@ -54,9 +56,10 @@ inline Eigen::VectorXd blend_factors(const std::vector<Eigen::MatrixXd>& parts,
             for (Index a = 0; a < count; ++a) {
                 double fall = slope[a];
                 for (Index b = 0; b < count; ++b) fall += curvature(a, b) * (factors[b] - before[b]);
-                factors[a] = prior[a] < 0 ? 0
-                                          : std::clamp(factors[a] - fall / curvature(a, a),
-                                                       std::max(0.0, before[a] - 0.3), before[a] + 0.3);
+                factors[a] = prior[a] == dropped
+                                 ? 0
+                                 : std::clamp(factors[a] - fall / curvature(a, a),
+                                              std::max(0.0, before[a] - 0.3), before[a] + 0.3);
             }
         }
         if ((factors - before).cwiseAbs().maxCoeff() < 0.01) break;
@@ -108,7 +111,33 @@ public:
         return all;
     }
 
-    const MulticlassPerceptron<>& plain() const { return linear_; }
+    /// That of the joined perceptron. Each unit keeps its scaling, and a sample at the margin of every part
+    /// is at the margin of the whole.
+    Experience<double> experience(const Eigen::VectorXd& factors) const {
+        Experience<double> joined;
+        double at_margin = 0;
+        const auto append = [](Scaler<double>::Array& to, const auto& more) {
+            to.conservativeResize(to.size() + more.size());
+            std::copy(more.begin(), more.end(), to.end() - more.size());
+        };
+        const auto add = [&](double factor, const auto& part) {
+            if (factor == 0) return;
+            append(joined.scaler.centre, part->scaler.centre);
+            append(joined.scaler.factor, part->scaler.factor);
+            append(joined.scaler.reach, part->scaler.reach);
+            joined.norm += part->norm - 1;
+            joined.samples = part->samples;
+            joined.calibration.samples = part->calibration.samples;
+            joined.class_totals = part->class_totals;
+            at_margin += factor * part->calibration.gain * part->margin;
+        };
+        add(factors[linear], linear_.experience());
+        for (const int part : {steps, random, conjunctions})
+            add(factors[part], models_[extent(part)].experience());
+        joined.margin = options_.margin * joined.norm;
+        if (at_margin > 0) joined.calibration.gain = at_margin / joined.margin;
+        return joined;
+    }
 
     /// The layers whose factors are above 0, and the weights on all their units.
     std::pair<TableLayers<>, Parameters<double>> join(const Eigen::VectorXd& factors) && {
@@ -181,10 +210,10 @@ std::variant<Model, Layered<Model, TableLayers<>>> fit_table(
         detail::examples_of(Samples<double>("fit", batch, blank.inputs()).by_rows(),
                             detail::targets_of(blank), labels, options, alone);
     const Index samples = examples.order().count;
-    const auto plainly = [&] {
+    const auto fit_plain_model = [&] {
         EpochCallback<Model> watch;
         if (on_epoch) watch = [&](const Model&, const Report& report) { return on_epoch(report), true; };
-        return detail::fit_examples(blank, examples, options, rule, watch, alone).converged;
+        return detail::fit_examples(blank, examples, options, rule, watch, alone);
     };
     // Inputs like words are too many for the layers. A few samples that a line separates give no reason for a
     // curve.
@@ -193,10 +222,15 @@ std::variant<Model, Layered<Model, TableLayers<>>> fit_table(
         samples == 0 ||
         (blank.inputs() > TableLayers<>::most_squashed && TableLayers<>::commonest(examples).second < 0.8) ||
         examples.classes * 16384 > max_weights - examples.classes * blank.inputs();
-    if ((too_wide || samples < few) && (plainly() || too_wide)) return blank;
+    if (too_wide || samples < few) {
+        const Report report = fit_plain_model();
+        if (too_wide || report.converged) return blank;
+    }
 
     Parts parts(examples, options, rule, on_epoch);
+    // In the order of the parts. A tiny table has no rows to hold back, and keeps these.
     Eigen::VectorXd factors = Eigen::Vector4d(0.15, 0.25, 0.3, 0.3);
+    constexpr double least_factor = 0.15;  // that is worth a part's cost
     const Eigen::ArrayXd all =
         examples.weights.size() > 0 ? examples.weights : Eigen::ArrayXd::Ones(examples.samples.size()).eval();
     bool again = true;
@@ -223,22 +257,23 @@ std::variant<Model, Layered<Model, TableLayers<>>> fit_table(
             Eigen::VectorXd prior = factors;
             for (Index weakest = 0; weakest >= 0;) {
                 factors = detail::blend_factors(scores, held_labels, held_weights, prior);
-                const Eigen::VectorXd open = (prior.array() < 0).select(1, factors.array());
-                if (open.minCoeff(&weakest) >= 0.15 || (prior.array() >= 0).count() == 1) break;
-                prior[weakest] = -1;
+                const Eigen::VectorXd open = (prior.array() == detail::dropped).select(1, factors.array());
+                if (open.minCoeff(&weakest) >= least_factor || (prior.array() >= 0).count() == 1) break;
+                prior[weakest] = detail::dropped;
             }
             // So few samples would add too little.
             again = folds < 8;
         }
     }
     if (factors.tail(3).maxCoeff() == 0) {
-        plainly();
+        fit_plain_model();
         return blank;
     }
     if (again) parts.fit(all, factors);
+    Experience<double> experience = parts.experience(factors);
     auto [layers, parameters] = std::move(parts).join(factors);
     const Index inputs = blank.inputs();
-    blank.set_parameters(std::move(parameters));
+    blank.set_parameters(std::move(parameters), std::move(experience));
     return Layered<Model, TableLayers<>>::assembled(inputs, std::move(blank), std::move(layers));
 }
 

@@ -17,55 +17,66 @@ struct Taming {
     double low = std::numeric_limits<double>::lowest();  ///< beyond these a value counts by its logarithm
     double high = std::numeric_limits<double>::max();
     double width = 1;
-    std::vector<double>
-        codes{};  ///< wild values that recur, such as -999; they count as missing, each in its own way
+    bool holds = false;  ///< if not, finite values stay as they are
+    /// Wild values that recur, such as -999. They count as missing, each in its own way.
+    std::vector<double> codes{};
 
+    /// The largest double stands for infinity, which lies one width beyond the rest.
     double operator()(double x) const {
+        constexpr double most = std::numeric_limits<double>::max();
+        if (std::abs(x) == most) return std::clamp(x > 0 ? high + width : low - width, -most, most);
+        if (!holds) return x;
         const auto beyond = [&](double half) {
             return width / 4 * (std::log2(half + width / 8) - std::log2(width / 8));
         };
         return x > high ? high + beyond(x / 2 - high / 2) : x < low ? low - beyond(low / 2 - x / 2) : x;
     }
 
-    /// For finite values, with the largest double for infinity. With `literal` only that is wild.
+    /// With `literal` no finite value is wild.
     static Taming of(std::vector<double> values, bool literal) {
-        const bool infinite = std::erase_if(values, [](double x) {
-                                  return std::abs(x) == std::numeric_limits<double>::max();
-                              }) > 0;
+        constexpr double most = std::numeric_limits<double>::max();
+        const bool infinite = std::erase_if(values, [](double x) { return std::abs(x) == most; }) > 0;
         if (values.empty()) return {0, 0};
-        if (literal && !infinite) return {};
         Team alone;
         const std::vector<int> some = Order{size_of(values)}.thinned(4096);
         const InputSpread spread =
             measure(Samples<double>("the table", rows(values.data(), size_of(values), 1), 1), Order::of(some),
                     alone)
                 .inputs[0];
-        // A part of a long column may have missed all of its rare values.
-        const double reach = literal || (spread.varied < 16 && some.size() < values.size())
-                                 ? std::numeric_limits<double>::max()
-                                 : spread.reach();
         Taming taming{spread.origin, spread.origin,
                       spread.deviation > 0 ? spread.deviation : std::max(std::abs(spread.origin), 1.0)};
+        // A part of a long column may have missed all of its rare values.
+        taming.holds =
+            !literal && spread.reach() < most && (spread.varied >= 16 || some.size() == values.size());
+        const double reach = spread.reach();
         std::map<double, Index> wild;
         for (const double x : values) {
-            if (std::abs(x - spread.origin) > reach) {
-                if (wild.size() <= 3) ++wild[x];
+            if (taming.holds && std::abs(x - spread.origin) > reach) {
+                ++wild[x];
             } else {
                 std::tie(taming.low, taming.high) =
                     std::pair(std::min(taming.low, x), std::max(taming.high, x));
             }
         }
+        // A few values are codes if they are most of what is wild. Otherwise it is a tail, with some ties.
+        Index lead = 0;
         for (const auto& [value, times] : wild) {
-            if (wild.size() <= 3 && times > 1) taming.codes.push_back(value);
+            if (times > 1) taming.codes.push_back(value);
+            lead += times > 1 ? times : -1;
         }
+        if (taming.codes.size() > 3 || lead < 0) taming.codes.clear();
         // Where training saw nothing wild, later values may go on in a straight line as far as they are not.
-        if (wild.empty() && !infinite) {
-            taming.low = std::max(spread.origin - std::max(reach, taming.width),
-                                  std::numeric_limits<double>::lowest());
-            taming.high =
-                std::min(spread.origin + std::max(reach, taming.width), std::numeric_limits<double>::max());
+        if (taming.holds && wild.empty() && !infinite) {
+            taming.low = std::max(spread.origin - std::max(reach, taming.width), -most);
+            taming.high = std::min(spread.origin + std::max(reach, taming.width), most);
         }
         return taming;
+    }
+
+    void fields(auto& archive) {
+        archive.field("taming", holds, low, high, width);
+        archive.list("codes", codes);
+        archive.require(low <= high && width > 0, "a column's range");
     }
 };
 
@@ -161,13 +172,13 @@ struct Column {
             const std::optional<double> x = cells.number(row);
             const auto code = std::find(taming.codes.begin(), taming.codes.end(), x);
             missing = !x;
-            set(0, x && code == taming.codes.end() ? tamed(*x) : fill);
+            set(0, x && code == taming.codes.end() ? taming(*x) : fill);
             if (code != taming.codes.end()) set(1 + (code - taming.codes.begin()), 1.0);
         } else if (role == Role::date) {
             const detail::Moment& moment = cells.moment(row);
             missing = days ? !moment.day : !moment.hour;
             if (days) {
-                set(0, moment.day ? moment.days_since_1970() : fill);
+                set(0, moment.day ? taming(moment.days_since_1970()) : fill);
                 set(1, moment.day ? std::chrono::weekday(*moment.day).iso_encoding() : 4.0);
                 set(2, moment.day ? static_cast<unsigned>(std::chrono::year_month_day(*moment.day).month())
                                   : 6.5);
@@ -196,7 +207,6 @@ struct Column {
             std::erase_if(values, [&](double x) {
                 return std::find(taming.codes.begin(), taming.codes.end(), x) != taming.codes.end();
             });
-            for (double& x : values) x = tamed(x);
         } else {
             const detail::Cells cells{table, place, {}, read_moments(table, place)};
             for (const int row : rows) {
@@ -204,10 +214,12 @@ struct Column {
                     values.push_back(moment.days_since_1970());
             }
             gaps = values.size() < rows.size();
+            taming = detail::Taming::of(values, table.options().literal);
+            taming.codes.clear();
         }
         // Each term is divided first, so that the sum cannot overflow.
         fill = 0;
-        for (const double x : values) fill += x * 0x1p-32;
+        for (const double x : values) fill += taming(x) * 0x1p-32;
         fill = values.empty() ? 0 : fill / static_cast<double>(values.size()) * 0x1p32;
     }
 
@@ -219,15 +231,14 @@ struct Column {
             plain = true;
             category_inputs = detail::Order{categories.size()}.thinned(categories.size());
         } else if (role == Role::number) {
-            archive.field("number", gaps, plain, dress.unit, dress.decimal, taming.low, taming.high,
-                          taming.width);
-            archive.list("codes", taming.codes);
-            archive.require(taming.low <= taming.high && taming.width > 0 &&
-                                (dress.decimal == 0 || dress.decimal == '.' || dress.decimal == ','),
+            archive.field("number", gaps, plain, dress.unit, dress.decimal);
+            archive.require(dress.decimal == 0 || dress.decimal == '.' || dress.decimal == ',',
                             "a column of numbers");
+            taming.fields(archive);
         } else if (role == Role::date) {
             archive.field("date", gaps, order, days, hours);
             archive.require(order <= DateOrder::year_first && (days || hours), "a column of dates");
+            taming.fields(archive);
         } else if (role == Role::text) {
             archive.field("text", gaps, category_count);
             archive.list("category-inputs", category_inputs);
@@ -249,12 +260,6 @@ private:
     }
 
     bool pooled() const { return category_count < categories.size(); }
-
-    /// Infinity lies one width beyond the values that training saw.
-    double tamed(double x) const {
-        if (plain || std::abs(x) < std::numeric_limits<double>::max()) return taming(x);
-        return x > 0 ? taming(taming.high + 4 * taming.width) : taming(taming.low - 4 * taming.width);
-    }
 
     std::vector<detail::Moment> read_moments(const Table& table, Index place) const {
         if (table.numbers(place) > 0)
