@@ -53,6 +53,27 @@ TEST_CASE("a code is found among slips, and neither a far date nor a later infin
     CHECK(dense(learned(cells_from(200, usual), {.literal = true}).read(Text("a\ninf\n")))(0, 0) < 50);
 }
 
+TEST_CASE("a later column that could mean something else is refused") {
+    const auto later = [](const std::vector<std::string>& cells, const std::string& cell) {
+        return dense(learned(cells).read(Text("a\n" + cell + "\n")))(0, 0);
+    };
+    CHECK(later({"90%", "20%"}, "95") == 95);
+    CHECK_FAILS(later({"90%", "20%"}, "0.95"), "could be fractions");
+    const std::vector<std::string> american{"04/24/2024", "05/13/2024"};
+    CHECK(later(american, "05/11/2024") == later(american, "2024-05-11"));
+    CHECK_FAILS(later(american, "05.11.2024"), "whether its day or its month comes first");
+    CHECK_FAILS(later(american, "03:44 AM"), "holds times of day");
+    CHECK_FAILS(later({"03:44", "15:00"}, "2024-05-11"), "holds dates");
+}
+
+TEST_CASE("postcodes are categories, amounts may have decimal commas, and a tiny table's one input stays") {
+    const auto zips = cells_from(40, [](int i) { return "021" + std::to_string(10 + i % 4); });
+    CHECK(Encoding(Table(Text(table_of(zips, "zip")))).input_name(0) == "zip=02110");
+    CHECK(Table(Text("price;z;y\n7,30 kg;-0,97;a\n2,10 kg;0,02;b\n3,15 kg;1,5;a\n4,25 kg;2,5;b\n")).name(0) ==
+          "price");
+    CHECK(learned({"1", "2", "3", "4", "5", "6"}).inputs() == 1);
+}
+
 TEST_CASE("money, per cents, units and bounds are numbers") {
     CHECK(inputs_of({"$1,200.50", "($300.00)", "-$4", "$ 5", "60"}) ==
           Eigen::VectorXd{{1200.5, -300, -4, 5, 60}});

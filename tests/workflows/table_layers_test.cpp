@@ -130,6 +130,14 @@ TEST_CASE("copies of a row stay in one fold, but the repeats of a truth table do
     CHECK(first_copies(Samples<double>("test", gate, 2))[163] == 163);
 }
 
+TEST_CASE("copies are found however many there are of each row") {
+    const Data data = labelled_by(60, 2, 1, [](const auto&) { return false; });
+    for (const int times : {2, 3, 5, 10}) {
+        const Eigen::MatrixXd copied = data.x.replicate(times, 1);
+        CHECK(first_copies(Samples<double>("test", copied, 2)).back() == 59);
+    }
+}
+
 TEST_CASE("units that keep improving get more epochs, whatever the seed") {
     Data spirals{Rows<double>(400, 2), Eigen::VectorXi(400)};
     for (Index i = 0; i < 400; ++i) {

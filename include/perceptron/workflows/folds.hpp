@@ -18,6 +18,7 @@ std::vector<int> first_copies(const Samples<T>& samples) {
     if (samples.size() < 2) return first;
     // Each input's chance of being equal in two samples, from some random pairs.
     constexpr int pairs = 256;
+    int unlike = 0;
     Random random{0};
     std::unordered_map<Index, int> differences;
     std::unordered_map<Index, T> one;
@@ -32,13 +33,16 @@ std::vector<int> first_copies(const Samples<T>& samples) {
         });
         if (place % 2 == 0) return;
         for (const auto& entry : one) ++differences[entry.first];
+        unlike += one.empty() ? 0 : 1;
         one.clear();
     });
     std::vector<int> counts;
     for (const auto& entry : differences) counts.push_back(entry.second);
     std::sort(counts.begin(), counts.end());
     auto twins = static_cast<double>(samples.size());
-    for (const int count : counts) twins *= 1 - count / (pairs + 1.0);
+    // Pairs that are equal in every input may be the very copies, so they do not count, unless one input is
+    // all there is.
+    for (const int count : counts) twins *= 1 - count / (counts.size() > 1 ? unlike : pairs + 1.0);
     if (twins > 0.1) return first;
 
     std::vector<std::pair<std::uint64_t, int>> hashes;

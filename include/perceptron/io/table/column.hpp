@@ -113,6 +113,7 @@ struct Column {
     detail::Dress dress{};
     detail::Taming taming{};
     DateOrder order = DateOrder::unknown;
+    char mark = 0;      ///< between the parts of a date; the order holds only for dates that have it
     bool days = false;  ///< whether a date column has these
     bool hours = false;
 
@@ -139,6 +140,7 @@ struct Column {
             if (plain) table.require_numbers(place);
             detail::Dress seen = dress;
             cells.of_word = detail::read_quantities(table, place, seen);
+            if (dress.unit == "%") detail::refuse_fractions(table, place);
             const auto infinite = [](std::optional<double> x) {
                 return std::abs(x.value_or(0)) == std::numeric_limits<double>::max();
             };
@@ -236,7 +238,7 @@ struct Column {
                             "a column of numbers");
             taming.fields(archive);
         } else if (role == Role::date) {
-            archive.field("date", gaps, order, days, hours);
+            archive.field("date", gaps, order, mark, days, hours);
             archive.require(order <= DateOrder::year_first && (days || hours), "a column of dates");
             taming.fields(archive);
         } else if (role == Role::text) {
@@ -265,11 +267,23 @@ private:
         if (table.numbers(place) > 0)
             table.fail(table.describe(place), " holds numbers where the model needs dates");
         detail::Reading reading =
-            detail::read_dates(table, place, order, table.rows()).value_or(detail::Reading{});
+            detail::read_dates(table, place,
+                               detail::date_mark(table, place) == mark ? order : DateOrder::unknown,
+                               table.rows())
+                .value_or(detail::Reading{});
         if (reading.unread != nullptr)
             table.fail_at(
                 reading.unread->first_line, place, reading.unread->text,
                 " is not a date like the rest; correct it, or declare it missing (option: missing)");
+        const auto any = [&](auto part) {
+            return std::any_of(reading.moments.begin(), reading.moments.end(),
+                               [&](const detail::Moment& moment) { return (moment.*part).has_value(); });
+        };
+        const bool has_days = any(&detail::Moment::day);
+        const bool has_hours = any(&detail::Moment::hour);
+        if (days ? has_hours && !has_days : has_days && !has_hours)
+            table.fail(table.describe(place), days ? " holds times of day where the model needs dates"
+                                                   : " holds dates where the model needs times of day");
         return std::move(reading.moments);
     }
 

@@ -167,6 +167,16 @@ inline Reading read_in_order(const Table& table, Index column, DateOrder order, 
     return reading;
 }
 
+/// What follows the first number in a column's first date that starts with its day or month; 0 if none does.
+inline char date_mark(const Table& table, Index column) {
+    for (const Words::Word& word : table.words(column).all()) {
+        const std::size_t end = word.text.find_first_not_of("0123456789");
+        if ((end == 1 || end == 2) && std::string_view("/-.").find(word.text[end]) != std::string_view::npos)
+            return word.text[end];
+    }
+    return 0;
+}
+
 /// The reading of a column that the fewest rows speak against, or nothing if more than `patience` do. `usual`
 /// is the order that training saw. It is an error if two orders read it differently, and equally well.
 inline std::optional<Reading> read_dates(const Table& table, Index column, DateOrder usual, Index patience) {

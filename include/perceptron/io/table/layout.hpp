@@ -78,8 +78,12 @@ struct Preview {
     /// Whether there are commas outside quotes, and all of them lie within numbers.
     bool commas_are_decimal() const {
         return std::all_of(rows.begin(), rows.end(), [&](const PreviewRow& row) {
-            return size_of(row.cells) != width || row.count([](const std::string& cell) {
-                return cell.find(',') != std::string::npos && !is_number(cell);
+            return size_of(row.cells) != width || row.count([&](const std::string& cell) {
+                const std::size_t comma = cell.find(',');
+                if (comma == std::string::npos || is_number(cell)) return false;
+                // A number may have a unit, unless blanks would part them.
+                return separator == ' ' || comma == 0 || comma != cell.rfind(',') ||
+                       !is_digit(cell[comma - 1]) || !is_digit(cell[comma + 1]);
             }) == 0;
         });
     }

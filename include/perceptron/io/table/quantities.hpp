@@ -101,6 +101,17 @@ inline std::optional<std::string> shared_unit(const Table& table, Index column) 
     return units.size() > 1 ? std::nullopt : std::optional(units.empty() ? "" : *units.begin());
 }
 
+/// Spreadsheets write 0.95 for 95% when a cell loses its format.
+inline void refuse_fractions(const Table& table, Index column) {
+    double largest = 0;
+    for (Index i = 0; i < table.rows(); ++i)
+        largest = std::max(largest, std::abs(table.number(i, column).value_or(0)));
+    if (largest > 0 && largest <= 1)
+        table.fail(table.describe(column),
+                   " held per cents in training, and now numbers up to 1, which could be fractions; write "
+                   "them with %");
+}
+
 /// The number that each word of a column stands for: nothing if it is missing, and the largest double for
 /// infinity. `dress` is what training saw, and gets the decimal mark if this column shows it.
 inline std::vector<std::optional<double>> read_quantities(const Table& table, Index column, Dress& dress) {

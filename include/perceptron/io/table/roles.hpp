@@ -47,7 +47,8 @@ inline bool only_identifies_rows(const Table& table, Index column) {
     if (range < count / 4 || (!named && range > (in_order ? 10 : 2) * count)) return false;
     std::sort(values.begin(), values.end());
     const auto different = static_cast<double>(std::unique(values.begin(), values.end()) - values.begin());
-    if (count < 30) return different == count && (named || (in_order && range == count));
+    if (count < 30)
+        return different == count && (named || (in_order && range == count && table.used_columns() > 2));
     if (named) return different >= count / (in_order ? 4 : 2);
     // Measurements in so narrow a range would often be equal, and sorted ones would skip some values in their
     // tails.
@@ -67,6 +68,8 @@ inline bool meant_as_numbers(const Table& table, Index column) {
         with_digits += std::any_of(word.text.begin(), word.text.end(), is_digit) ? word.count : 0;
         dressed += kinds < 1000 && Quantity::in(word.text) ? word.count : 0;
     }
+    const std::string kind = last_word(table.name(column));
+    if (kind.ends_with("code") || kind == "zip") return false;
     if (words == 0 || (dressed > 0 && shared_unit(table, column))) return true;
     std::set<double> different;
     std::set<std::size_t> lengths;
@@ -78,11 +81,9 @@ inline bool meant_as_numbers(const Table& table, Index column) {
                                ? static_cast<std::size_t>(std::log10(*value))
                                : 0);
     }
-    // Codes: postcodes and the like, all of one length or with a name that says so, of which some are not
-    // numbers.
-    const std::string kind = last_word(table.name(column));
+    // Other codes: all of one length, or named as ids, of which some are not numbers.
     if ((with_digits == words && dressed == 0 && lengths.size() == 1 && !lengths.contains(0)) ||
-        named_as_id(table, column) || kind.ends_with("code") || kind == "zip")
+        named_as_id(table, column))
         return false;
     const Index numbers = table.numbers(column);
     if ((words == 1 && numbers > 1) || 20 * words <= numbers) return true;
@@ -116,6 +117,7 @@ inline std::string assign_role(Column& column, const Table& table, Index place, 
         if (const std::optional<Reading> dates = read_dates(table, place, DateOrder::unknown, filled / 20)) {
             column.role = Role::date;
             column.order = dates->order;
+            column.mark = date_mark(table, place);
             for (const Moment& moment : dates->moments)
                 std::tie(column.days, column.hours) =
                     std::pair(column.days || moment.day, column.hours || moment.hour);
