@@ -75,6 +75,6 @@ int main() {
     }
     std::printf(
         "\nThe geometric mean is %.1fx, and the least %.1fx. Our accuracy leads by %.2f points on average, "
-        "and by %.2f at least.\n",
-        std::exp(mean[0]), std::exp(worst[0]), mean[1], worst[1]);
+        "and trails by %.2f at most.\n",
+        std::exp(mean[0]), std::exp(worst[0]), mean[1], std::max(0.0, -worst[1]));
 }

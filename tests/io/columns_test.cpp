@@ -189,8 +189,9 @@ TEST_CASE("values that may be meant as different are kept apart") {
     CHECK(learned({"3.1", "3.10", "3.1", "3.10"}, {.text = {"a"}}).input_name(1) == "a=3.10");
     CHECK(learned({"McKay", "Lee", "McKay"}).read(Text("a\nMCKAY\n")).notices.empty());
     CHECK_FAILS(
-        learned(cells_from(400, [](int i) { return std::to_string(std::abs(i % 199 - 99) / 8.0 + i / 399); }),
-                {.label = "a"}),
+        learned(
+            cells_from(400, [](int i) { return std::to_string(std::abs(i % 199 - 99) / 8.0 + (i == 399)); }),
+            {.label = "a"}),
         "is a quantity");
 }
 
