@@ -157,4 +157,32 @@ TEST_CASE("with few samples to a class, several rivals share a step") {
     CHECK(accuracy_of(fitted(all.x.topRows(3000), all.y.head(3000), 150), all.part(3000, 3000)) > 0.311);
 }
 
+TEST_CASE("an input that varies only by rounding does not drown the scores") {
+    for (std::uint64_t seed = 1; seed < 4; ++seed) {
+        auto data = clouds<float>(2000, 8, 3, 3, seed);
+        Draw draw(2);
+        for (const Index j : {5, 6, 7}) {
+            for (float& x : data.x.col(j))
+                x = draw.between(0, 1) == 0 ? 1000.0F : std::nextafter(1000.0F, 2000.0F);
+        }
+        MulticlassPerceptron<float> model(8, 3);
+        model.fit(data.x, data.y);
+        Model exact(8, 3);
+        exact.set_parameters(Parameters<double>(model.parameters()));
+        CHECK((exact.scores(data.x) - model.scores(data.x).cast<double>()).cwiseAbs().maxCoeff() < 0.5);
+    }
+}
+
+TEST_CASE("a large input that was constant in the fit may start to vary under learn") {
+    for (std::uint64_t seed = 1; seed < 4; ++seed) {
+        Data data = clouds(3000, 8, 3, 3, seed);
+        data.x.col(0).head(1000).setConstant(1e6);
+        data.x.col(0).tail(2000) = 1e6 + 1e4 * Draw(5).normals(2000, 1).array();
+        Model model = fitted(data.x.topRows(1000), data.y.head(1000), 3);
+        const double before = accuracy_of(model, data.part(2000, 1000));
+        for (Index i = 1000; i < 2000; ++i) model.learn(data.x.row(i), data.y[i]);
+        CHECK(accuracy_of(model, data.part(2000, 1000)) > before - 0.02);
+    }
+}
+
 }  // namespace dirty_test

@@ -169,7 +169,7 @@ TEST_CASE("units on kindred inputs find what a few neighbours share among many i
     const Eigen::VectorXi y = (sources.col(3).array().abs() > sources.col(9).array().abs()).cast<int>();
     Layered model(800, Model(400, 2));
     model.fit(x.topRows(2000), y.head(2000));
-    CHECK(accuracy(y.tail(1000), model.predict(x.bottomRows(1000))) > 0.8);
+    CHECK(accuracy(y.tail(1000), model.predict(x.bottomRows(1000))) > 0.835);  // 0.81 with any inputs
 }
 
 TEST_CASE("neither a wild value nor many rare categories spoil a layer") {
