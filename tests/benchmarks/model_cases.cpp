@@ -100,8 +100,7 @@ void activation(Cases& cases, const char* name, Index samples, Index inputs, int
 /// A user's own activation, with a batch form.
 struct OwnArgmax {
     int operator()(const Scores<float>& scores, float threshold) const { return Argmax{}(scores, threshold); }
-    void operator()(const ScoreBlock<float>& scores, float threshold,
-                    Eigen::Ref<Eigen::VectorXi> winners) const {
+    void operator()(const ScoreBlock<float>& scores, float threshold, auto&& winners) const {
         Argmax{}(scores, threshold, winners);
     }
 };
