@@ -74,10 +74,8 @@ public:
         }
         const Samples<double> samples = samples_of("train", data, encoding.inputs());
         const auto fitted = [&]<class Any>(Any model, const Options& with) {
-            EpochCallback<Any> watch;
-            if (choices.on_epoch)
-                watch = [&](const Any&, const Report& report) { return choices.on_epoch(report), true; };
-            model.fit(samples, labels, with, rule_for<Any>(rule), watch);
+            model.fit(samples, labels, with, rule_for<Any>(rule),
+                      detail::reporting_to<Any>(choices.on_epoch));
             return model;
         };
         Plain plain(choices.units > 0 ? choices.units : encoding.inputs(), encoding.classes().size());

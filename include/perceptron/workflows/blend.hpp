@@ -10,6 +10,16 @@
 namespace perceptron {
 namespace detail {
 
+/// A callback that only passes the report on, and never stops the fit. Empty if `on_epoch` is.
+template <class Model>
+EpochCallback<Model> reporting_to(const std::function<void(const Report&)>& on_epoch) {
+    if (!on_epoch) return {};
+    return [on_epoch](const Model& /*now*/, const Report& report) {
+        on_epoch(report);
+        return true;
+    };
+}
+
 inline constexpr double dropped = -1;  ///< the prior of a part that is left out
 
 /// The factors >= 0 with which the parts' scores add up to the least log-loss, by Newton's method. Few
@@ -174,10 +184,8 @@ private:
     template <class Model>
     void train(Model& model, Examples<typename Model::Scalar> examples) {
         Team alone;
-        EpochCallback<Model> watch;
-        if (on_epoch_) watch = [&](const Model&, const Report& report) { return on_epoch_(report), true; };
         model = Model(1, examples.classes);
-        fit_examples(model, std::move(examples), options_, rule_, watch, alone);
+        fit_examples(model, std::move(examples), options_, rule_, reporting_to<Model>(on_epoch_), alone);
     }
 
     Examples<double> inputs_;
@@ -211,9 +219,8 @@ std::variant<Model, Layered<Model, TableLayers<>>> fit_table(
                             detail::targets_of(blank), labels, options, alone);
     const Index samples = examples.order().count;
     const auto fit_plain_model = [&] {
-        EpochCallback<Model> watch;
-        if (on_epoch) watch = [&](const Model&, const Report& report) { return on_epoch(report), true; };
-        return detail::fit_examples(blank, examples, options, rule, watch, alone);
+        return detail::fit_examples(blank, examples, options, rule, detail::reporting_to<Model>(on_epoch),
+                                    alone);
     };
     // Inputs like words are too many for the layers. A few samples that a line separates give no reason for a
     // curve.
@@ -255,7 +262,8 @@ std::variant<Model, Layered<Model, TableLayers<>>> fit_table(
             parts.fit(weights, factors);
             const std::vector<Eigen::MatrixXd> scores = parts.scores(held);
             Eigen::VectorXd prior = factors;
-            for (Index weakest = 0; weakest >= 0;) {
+            while (true) {
+                Index weakest = 0;
                 factors = detail::blend_factors(scores, held_labels, held_weights, prior);
                 const Eigen::VectorXd open = (prior.array() == detail::dropped).select(1, factors.array());
                 if (open.minCoeff(&weakest) >= least_factor || (prior.array() >= 0).count() == 1) break;
