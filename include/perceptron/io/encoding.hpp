@@ -140,7 +140,7 @@ public:
         Index input = 0;
         for (std::size_t j = 0; j < columns_.size(); input += columns_[j++].inputs()) {
             if (columns_[j].role == Role::label && places[j] >= 0) {
-                label(table.text(places[j], classes_.find("NA") >= 0 ? "NA" : ""), data);
+                label(table.text(places[j], detail::spared_word(classes_)), data);
                 if (!table.has_header() || !detail::has_names(columns_))
                     check_label_place(table, places[j], data);
             }
@@ -192,8 +192,7 @@ private:
 
     /// Rows without a label play no part.
     void learn(const Table& table, std::vector<int> rows) {
-        const std::vector<int> labels =
-            table.text(table.label_column(), classes_.find("NA") >= 0 ? "NA" : "").rows;
+        const std::vector<int> labels = table.text(table.label_column(), detail::spared_word(classes_)).rows;
         std::erase_if(rows, [&](int row) { return labels[detail::extent(row)] < 0; });
         for (Index j = 0; Column& column : columns_) {
             if (column.role > Role::label) column.learn(table, j, rows);

@@ -150,7 +150,7 @@ struct Column {
         } else if (role == Role::date) {
             cells.moments = read_moments(table, place);
         } else {
-            cells.text = table.text(place, categories.find("NA") >= 0 ? "NA" : "");
+            cells.text = table.text(place, detail::spared_word(categories));
             bool told = false;
             for (const auto& word : cells.text.words.all()) {
                 const int category = categories.find(word.text);

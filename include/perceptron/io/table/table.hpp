@@ -336,6 +336,11 @@ private:
 
 namespace detail {
 
+/// In a later reading of a column: "NA" if training took it as a value.
+inline std::string_view spared_word(const Vocabulary& learned) {
+    return learned.find("NA") >= 0 ? "NA" : "";
+}
+
 /// "NA" where it is a value, as among the codes EU and SA, and not a gap; otherwise nothing.
 inline std::string_view spared_word(const Table& table, Index column) {
     const auto like_it = [&](const Words::Word& word) {
