@@ -90,6 +90,10 @@ inline void conclude(const Arguments& arguments, const Classifier& classifier, c
     std::cout << "wrote the report to " << printable(arguments.report) << '\n';
 }
 
+inline Index labelled_rows(const Dataset& data) {
+    return data.rows() - std::count(data.labels.begin(), data.labels.end(), Dataset::unlabelled);
+}
+
 class Training {
 public:
     explicit Training(const Arguments& arguments) : arguments_(arguments), rule_(arguments.rule) {
@@ -112,8 +116,7 @@ public:
                             evaluate_file(classifier, arguments_.test, arguments_.table), mistakes_);
         }
         // Without --folds, one fold of four is tried.
-        const Index labelled =
-            data_.rows() - std::count(data_.labels.begin(), data_.labels.end(), Dataset::unlabelled);
+        const Index labelled = labelled_rows(data_);
         const int folds =
             arguments_.folds > 0 ? arguments_.folds : static_cast<int>(std::min<Index>(4, labelled));
         const std::vector<int> copies =
@@ -180,9 +183,7 @@ private:
         Options options = options_;
         if (!rows.empty()) options.sample_weights.assign(data.labels.size(), 0);
         for (const int row : rows) options.sample_weights[static_cast<std::size_t>(row)] = 1;
-        const Index count = rows.empty() ? data.rows() - std::count(data.labels.begin(), data.labels.end(),
-                                                                    Dataset::unlabelled)
-                                         : std::ssize(rows);
+        const Index count = rows.empty() ? labelled_rows(data) : std::ssize(rows);
         Report report;
         Choices choices = arguments_.choices;
         std::optional<ProgressBar> bar(std::in_place);
