@@ -19,22 +19,29 @@ struct Scored {
     template <std::floating_point T>
     Scored& add(const Parameters<T>& p, const Scaler<T>& scaler, const Examples<T>& examples,
                 const Delegates& chosen) {
-        neurons = p.neurons();
         Buffer<T> storage;
         const kernels::Neurons<T> view = kernels::rearranged(p.view(), examples.samples.sparse(), storage);
-        std::vector<T> z(extent(examples.classes));
-        const std::span<T> scores = std::span(z).last(extent(neurons));
+        std::vector<T> z(extent(p.neurons()));
         RowScaler<T> scaled(scaler);
         for_each_row(examples.samples, Order::of(chosen.samples), [&](Index i, const auto& row) {
             const int sample = chosen.samples[extent(i)];
-            if (!scaled(row).dot(view, scores)) fail_at(examples.samples, sample, Fault::overflows_scores);
-            mistakes += judge(scores, examples.labels[sample], T{}).mistake ? 1 : 0;
-            labels.push_back(static_cast<float>(examples.labels[sample]));
-            weights.push_back(chosen.weights[extent(i)]);
-            const T best = *std::max_element(z.begin(), z.end());
-            for (const T score : z) below.push_back(static_cast<double>(score) - static_cast<double>(best));
+            if (!scaled(row).dot(view, span_of(z)))
+                fail_at(examples.samples, sample, Fault::overflows_scores);
+            add(span_of(z), examples.labels[sample], chosen.weights[extent(i)]);
         });
+        neurons = p.neurons();
         return *this;
+    }
+
+    template <std::floating_point T>
+    void add(std::span<T> z, int label, double weight) {
+        mistakes += judge(z, label, T{}).mistake ? 1 : 0;
+        labels.push_back(static_cast<float>(label));
+        weights.push_back(weight);
+        const auto best =
+            static_cast<double>(z.size() == 1 ? std::max(z[0], T{}) : *std::max_element(z.begin(), z.end()));
+        if (z.size() == 1) below.push_back(-best);
+        for (const T score : z) below.push_back(static_cast<double>(score) - best);
     }
 };
 

@@ -25,14 +25,13 @@ inline void shuffle_kindly(Buffer<int>& list, Buffer<int>& spare, Random& random
 ///
 /// The first half does not see some of the samples, which then show how much the weights flatter the rest. In
 /// a large set, a sample that leads by more than the margin rests for some epochs.
-template <std::floating_point T>
+template <std::floating_point T, class AnyTrainer = Trainer<T>>
 class FewPasses : public Schedule<T> {
 public:
     /// `samples` is the team's. Those of the experience have been learned already, and shorten the steps.
-    FewPasses(Trainer<T>& trainer, const Experience<T>& experience, const Examples<T>& examples,
+    FewPasses(AnyTrainer& trainer, const Experience<T>& experience, const Examples<T>& examples,
               const Options& options, double samples, Team& team)
         : trainer_(trainer),
-          scaler_(experience.scaler),
           examples_(examples),
           options_(options),
           team_(team),
@@ -49,10 +48,10 @@ public:
         // A small set is held out a third at a time, or chance would set its gain. The last turn is the fit's
         // own.
         const bool small = samples < 768;
-        parts_ =
-            deal(delegates(examples, small ? 1 : 1.0 / 3), examples.labels, examples.classes, small ? 3 : 2);
+        parts_ = deal(delegates(examples, small ? 1 : AnyTrainer::watched_share), examples.labels,
+                      examples.classes, small ? 3 : 2);
         for (std::size_t part = 2; small && part > 0; --part) {
-            Trainer<T> scout = trainer;
+            AnyTrainer scout = trainer;
             hold_out(part);
             for (int epoch = 0; epoch < half(); ++epoch) present(scout, epoch);
             score_held(scout, part);
@@ -79,7 +78,6 @@ public:
     }
 
     Stop stop() const override { return stop_; }
-    Parameters<T> proposal() const override { return trainer_.current().parameters(); }
     std::optional<Optimism> optimism() const override { return optimism_; }
 
 private:
@@ -97,7 +95,7 @@ private:
             static_cast<double>(examples_.classes) * std::min(1.0 / 8, 3 * values / samples_), 1.0, 8.0));
     }
 
-    Tally present(Trainer<T>& trainer, int epoch) {
+    Tally present(AnyTrainer& trainer, int epoch) {
         if (options_.keep == Keep::average && (epoch == half() || epoch == half() / 2))
             trainer.start_average();
         // The step falls from 3 to 1.
@@ -134,8 +132,9 @@ private:
     /// a tenth.
     void prolong_if_improving() {
         if (epoch_ == 0 || (epoch_ != half() && (epoch_ != half() / 2 || stretch_ > 1))) return;
-        const double mistakes = team_.sum_of(
-            Scored().add(trainer_.average().parameters(), scaler_, examples_, parts_[0]).mistakes);
+        Scored held;
+        trainer_.average_scorer()(parts_[0], held);
+        const double mistakes = team_.sum_of(held.mistakes);
         const double before = std::exchange(held_mistakes_, mistakes);
         const bool affordable =
             2 * epochs_ <= std::min(options_.epochs, 4096) && (stretch_ < 4 || epochs_ * samples_ < 2e5);
@@ -151,14 +150,13 @@ private:
         for (const int sample : parts_[part].samples) rest_[sample] = static_cast<std::uint16_t>(half());
     }
 
-    void score_held(const Trainer<T>& trainer, std::size_t part) {
-        const Parameters<T> p = trainer.average().parameters();
-        unseen_.add(p, scaler_, examples_, parts_[part]);
-        seen_.add(p, scaler_, examples_, parts_[(part + 1) % parts_.size()]);
+    void score_held(const AnyTrainer& trainer, std::size_t part) {
+        const auto score = trainer.average_scorer();
+        score(parts_[part], unseen_);
+        score(parts_[(part + 1) % parts_.size()], seen_);
     }
 
-    Trainer<T>& trainer_;
-    const Scaler<T>& scaler_;
+    AnyTrainer& trainer_;
     const Examples<T>& examples_;
     const Options& options_;
     Team& team_;
@@ -184,5 +182,22 @@ private:
     Scored unseen_;
     std::optional<Optimism> optimism_;
 };
+
+/// Of the schedules that go through the samples in whole epochs, the one that the options ask for.
+template <Number T, class AnyTrainer>
+std::unique_ptr<Schedule<T>> whole_epochs(
+    AnyTrainer& trainer, [[maybe_unused]] const std::optional<Experience<Real<T>>>& experience,
+    const Examples<T>& examples, const Options& options, double samples, [[maybe_unused]] Team& team) {
+    if (options.until != Until::plateau)
+        return std::make_unique<Epochs<T, AnyTrainer>>(trainer, examples, options, 0);
+    if constexpr (std::floating_point<T>) {
+        if (options.margin > 0 && experience)
+            return std::make_unique<FewPasses<T, AnyTrainer>>(trainer, *experience, examples, options,
+                                                              samples, team);
+    }
+    // A constant step, with no margin, takes about three times as long to get as far.
+    return std::make_unique<Epochs<T, AnyTrainer>>(trainer, examples, options,
+                                                   3 * planned_epochs(samples, examples));
+}
 
 }  // namespace perceptron::detail

@@ -31,20 +31,12 @@ void prepare(Learned<T>& model, [[maybe_unused]] const Examples<T>& examples, co
 }
 
 template <Number T>
-std::unique_ptr<Schedule<T>> schedule_for(Trainer<T>& trainer, [[maybe_unused]] const Learned<T>& start,
+std::unique_ptr<Schedule<T>> schedule_for(Trainer<T>& trainer, const Learned<T>& start,
                                           const Examples<T>& examples, const Options& options, double samples,
                                           Team& team) {
     if (options.until == Until::separated)
         return std::make_unique<Separation<T>>(trainer, examples, options, team);
-    if (options.until == Until::clean_epoch)
-        return std::make_unique<Epochs<T>>(trainer, examples, options, 0);
-    if constexpr (std::floating_point<T>) {
-        if (options.margin > 0 && start.experience)
-            return std::make_unique<FewPasses<T>>(trainer, *start.experience, examples, options, samples,
-                                                  team);
-    }
-    // A constant step, with no margin, takes about three times as long to get as far.
-    return std::make_unique<Epochs<T>>(trainer, examples, options, 3 * planned_epochs(samples, examples));
+    return whole_epochs(trainer, start.experience, examples, options, samples, team);
 }
 
 /// Trains `model`, whose weights matter only if the start is warm. `examples` have been weighed.
@@ -77,13 +69,10 @@ Report train(Learned<T>& model, Examples<T> examples, const Options& options,
     };
     Report report;
     while (report.stop == Stop::running) {
-        const Tally tally = schedule->epoch(latest);
-        ++report.epochs;
-        report.updates += static_cast<Index>(tally.updates);
-        report.mistakes.push_back(static_cast<Index>(tally.mistakes));
-        report.stop = schedule->stop();
+        schedule->run_epoch(report, latest);
         if (options.keep == Keep::best || options.until == Until::separated) {
-            Parameters<T> weights = schedule->proposal();
+            std::optional<Parameters<T>> proposed = schedule->proposal();
+            Parameters<T> weights = proposed ? std::move(*proposed) : trainer.current().parameters();
             latest = finish.survey_of(weights, trainer.threshold(), schedule->leads());
             if (!pocket || latest->weighted_errors < pocket->survey->weighted_errors)
                 pocket = {std::move(weights), latest};

@@ -16,11 +16,19 @@ public:
     /// `last` is the survey of the weights that the epoch before proposed, if one was made.
     virtual Tally epoch(const std::optional<Survey>& last) = 0;
 
+    void run_epoch(Report& report, const std::optional<Survey>& last = {}) {
+        const Tally tally = epoch(last);
+        ++report.epochs;
+        report.updates += static_cast<Index>(tally.updates);
+        report.mistakes.push_back(static_cast<Index>(tally.mistakes));
+        report.stop = stop();
+    }
+
     /// Why it has ended, if it has.
     virtual Stop stop() const { return Stop::running; }
 
-    /// The weights to survey.
-    virtual Parameters<T> proposal() const = 0;
+    /// The weights to survey, if they are not the trainer's own.
+    virtual std::optional<Parameters<T>> proposal() const { return std::nullopt; }
 
     /// Where a survey should leave each sample's lead; empty if the schedule has no use for them.
     virtual std::span<double> leads() { return {}; }
@@ -50,10 +58,10 @@ int planned_epochs(double samples, const Examples<T>& examples) {
 }
 
 /// Every sample in every epoch, until an epoch makes no update or `planned` epochs are over.
-template <Number T>
+template <Number T, class AnyTrainer = Trainer<T>>
 class Epochs : public Schedule<T> {
 public:
-    Epochs(Trainer<T>& trainer, const Examples<T>& examples, const Options& options, int planned)
+    Epochs(AnyTrainer& trainer, const Examples<T>& examples, const Options& options, int planned)
         : trainer_(trainer), order_(examples.order()), random_{options.seed}, left_(planned) {
         if (options.shuffle) list_ = order_.thinned(order_.count);
         if (options.keep == Keep::average) trainer.start_average();
@@ -67,10 +75,9 @@ public:
     }
 
     Stop stop() const override { return stop_; }
-    Parameters<T> proposal() const override { return trainer_.current().parameters(); }
 
 private:
-    Trainer<T>& trainer_;
+    AnyTrainer& trainer_;
     Order order_;
     std::vector<int> list_;  ///< empty to go in order
     Random random_;

@@ -71,7 +71,7 @@ public:
     }
 
     /// The epoch's average, which is steadier, unless its last pass was free of mistakes.
-    Parameters<T> proposal() const override {
+    std::optional<Parameters<T>> proposal() const override {
         return (settled_ || !mean_ ? trainer_.current() : *mean_).parameters();
     }
     std::span<double> leads() override { return span_of(leads_); }

@@ -44,6 +44,7 @@ public:
         if (options.until == Until::separated) wild_ = 0;
     }
 
+    static constexpr double watched_share = 1.0 / 3;  ///< of a class, at most, for a schedule to measure on
     Stepper stepper;
     int rivals =
         1;  ///< in a pass with `leads`: how many of the best rivals a sample is held against, in turn
@@ -102,6 +103,13 @@ public:
             team_.sum(span_of(mean.all()));
         }
         return mean;
+    }
+
+    /// Adds what the average of this moment makes of some samples to a `Scored`. It needs an experience.
+    auto average_scorer() const {
+        return [this, p = average().parameters()](const Delegates& chosen, Scored& scored) {
+            scored.add(p, *scaler_, examples_, chosen);
+        };
     }
 
     /// Lets `change(all the numbers)` replace the weights by any linear mix, and keeps the average true.
