@@ -46,11 +46,27 @@ struct CompressedCopy {
         indices.push_back(static_cast<int>(input));
     }
 
+    /// Room for some more entries, to be written.
+    std::pair<std::span<int>, std::span<T>> extend(Index count) {
+        values.resize(values.size() + count);
+        indices.resize(values.size());
+        return {span_of(indices).last(extent(count)), span_of(values).last(extent(count))};
+    }
+
     void end_row() {
         if (values.size() > std::numeric_limits<int>::max())
             fail("a sparse batch has at most 2^31 - 1 entries");
         starts.push_back(static_cast<int>(values.size()));
     }
+
+    void clear() {
+        values.resize(0);
+        indices.resize(0);
+        starts.resize(1);
+    }
+
+    /// Valid until an entry is added.
+    Compressed<T> view() const { return {span_of(values), span_of(indices), span_of(starts)}; }
 
     Compressed<T> share() && {
         const auto kept = std::make_shared<const CompressedCopy>(std::move(*this));

@@ -54,7 +54,7 @@ public:
     void optional(std::string_view key, std::optional<Object>& object, const auto&... context) {
         bool present = object.has_value();
         self().field(key, present);
-        if (Archive::reading) object = present ? std::optional(Object{}) : std::nullopt;
+        if (Archive::reading) object = present ? std::optional<Object>(std::in_place) : std::nullopt;
         if (object) object->fields(self(), context...);
     }
 
@@ -88,8 +88,11 @@ public:
     /// The key and the count on a line, then the values, ten to a line.
     void list(std::string_view key, const auto& values) {
         field(key, size_of(values));
-        for (Index i = 0; const auto& value : span_of(values)) write(value, i++ % 10 == 0 ? '\n' : ' ');
+        for (Index i = 0; const auto& value : span_of(values)) item(i++, value);
     }
+
+    /// One value of a list whose count has been given.
+    void item(Index place, const auto& value) { write(value, place % 10 == 0 ? '\n' : ' '); }
 
     /// A list of the rows' values.
     void matrix(std::string_view key, const auto& values, Index /*rows*/, Index /*columns*/) {
@@ -178,6 +181,8 @@ public:
         require(count >= 0, "a count");
         for (values.clear(); size_of(values) < count;) read(values.emplace_back());
     }
+
+    void item(Index /*place*/, auto& value) { read(value); }
 
     template <EigenDense Vector>
     void list(std::string_view key, Vector& values) {

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "../../samples/hash.hpp"
 #include "../../samples/scalar.hpp"
 
 namespace perceptron::detail {
@@ -99,11 +100,6 @@ inline std::optional<double> parse_marked(std::string_view text, char decimal) {
 inline bool is_number(std::string_view text) {
     if (text.empty() || text[0] >= 'A') return false;
     return parse_marked(text, '.') || parse_marked(text, ',');
-}
-
-constexpr std::uint64_t fnv1a(std::string_view text, std::uint64_t hash = 0xcbf29ce484222325U) {
-    for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3U;
-    return hash;
 }
 
 inline bool is_missing(std::string_view text) {

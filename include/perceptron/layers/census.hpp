@@ -1,0 +1,67 @@
+// Chooses the names that are worth an input.
+#pragma once
+
+#include <numeric>
+
+#include "dictionary.hpp"
+
+namespace perceptron::detail {
+
+/// Counts in how many samples each name occurs, in bounded memory, to keep the commonest.
+class Census {
+public:
+    /// It will keep at most `most` names.
+    explicit Census(Index most) : most_(std::clamp<Index>(most, 1, Dictionary::most_names / 16)) {}
+
+    /// Samples come one after the other, each with its own number. `numbers` is working memory.
+    void count(std::span<const Dictionary::Key> keys, std::span<int> numbers, int sample) {
+        names_.add(keys, numbers);
+        tallies_.resize(detail::extent(names_.size()));
+        for (const int number : numbers) {
+            Tally& tally = tallies_[detail::extent(number)];
+            tally = {tally.samples + (tally.last != sample ? 1 : 0), sample};
+        }
+        if (names_.size() >= 8 * most_) keep(2 * most_, 1);
+    }
+
+    /// The commonest names that `least` samples have, the commonest first, and how many samples have each.
+    std::pair<Dictionary, std::vector<int>> result(int least) && {
+        keep(most_, least);
+        std::vector<int> counts(tallies_.size());
+        std::transform(tallies_.begin(), tallies_.end(), counts.begin(),
+                       [](Tally tally) { return tally.samples; });
+        return {std::move(names_), std::move(counts)};
+    }
+
+private:
+    struct Tally {
+        int samples = 0;
+        int last = -1;
+    };
+
+    void keep(Index most, int least) {
+        const auto samples = [&](int number) { return tallies_[detail::extent(number)].samples; };
+        std::vector<int> kept = detail::Order{names_.size()}.thinned(names_.size());
+        std::erase_if(kept, [&](int number) { return samples(number) < least; });
+        // Most names have a count in common with very many others, so they are placed by counting.
+        std::vector<std::size_t> places(1);
+        for (const int number : kept) {
+            places.resize(std::max(places.size(), detail::extent(samples(number)) + 1));
+            ++places[detail::extent(samples(number))];
+        }
+        std::exclusive_scan(places.rbegin(), places.rend(), places.rbegin(), std::size_t{0});
+        for (const int number : std::vector(kept)) kept[places[detail::extent(samples(number))]++] = number;
+        kept.resize(std::min(kept.size(), detail::extent(most)));
+        std::vector<Tally> tallies(kept.size());
+        std::transform(kept.begin(), kept.end(), tallies.begin(),
+                       [&](int number) { return tallies_[detail::extent(number)]; });
+        names_ = names_.only(kept);
+        tallies_ = std::move(tallies);
+    }
+
+    Index most_;
+    Dictionary names_;
+    std::vector<Tally> tallies_;
+};
+
+}  // namespace perceptron::detail

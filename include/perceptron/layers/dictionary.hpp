@@ -1,0 +1,96 @@
+// Gives each name the number of an input.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "../kernels/hash_index.hpp"
+#include "../samples/hash.hpp"
+#include "../samples/order.hpp"
+
+namespace perceptron {
+
+/// Numbers names from 0, in the order that they come. Names are told apart by a hash: the chance that a
+/// search takes one for another is about 2^-40.
+class Dictionary {
+public:
+    static constexpr int absent = -1;
+    static constexpr Index most_names = Index{1} << 23;
+
+    /// A name in two parts, which need not be joined to be looked up.
+    struct Key {
+        std::uint64_t hash;  ///< FNV-1a of both
+        std::string_view prefix;
+        std::string_view rest;
+
+        static Key of(std::string_view name) { return {detail::fnv1a(name), {}, name}; }
+    };
+
+    Index size() const { return detail::size_of(ends_) - 1; }
+
+    /// Valid until a name is added.
+    std::string_view name(Index number) const {
+        const std::size_t start = ends_.at(detail::extent(number));
+        return std::string_view(names_).substr(start, ends_.at(detail::extent(number + 1)) - start);
+    }
+
+    /// Its number, or `absent`.
+    int find(std::string_view name) const { return find(Key::of(name)); }
+    int find(const Key& key) const { return index_.find(key.hash); }
+
+    /// Its number, which may be new.
+    int add(std::string_view name) { return add(Key::of(name)); }
+    int add(const Key& key) {
+        const int known = find(key);
+        return known != absent ? known : append(key);
+    }
+
+    /// The same for many, which is faster.
+    void find(std::span<const Key> keys, std::span<int> numbers) const {
+        for (const Key& key : keys) index_.prefetch(key.hash);
+        std::transform(keys.begin(), keys.end(), numbers.begin(), [&](const Key& key) { return find(key); });
+    }
+    void add(std::span<const Key> keys, std::span<int> numbers) {
+        for (const Key& key : keys) index_.prefetch(key.hash);
+        std::transform(keys.begin(), keys.end(), numbers.begin(), [&](const Key& key) { return add(key); });
+    }
+
+    /// Only the names with these numbers, numbered anew in this order.
+    Dictionary only(std::span<const int> numbers) const {
+        Dictionary some;
+        some.index_ = kernels::HashIndex(detail::size_of(numbers));
+        for (const int number : numbers) some.add(name(number));
+        return some;
+    }
+
+    void fields(auto& archive) {
+        Index count = size();
+        archive.field("names", count);
+        if (archive.reading) *this = {};
+        std::string word;
+        for (Index i = 0; i < count; ++i) {
+            if (!archive.reading) word = name(i);
+            archive.item(i, word);
+            archive.require(!archive.reading || add(word) == i, "a dictionary");
+        }
+    }
+
+private:
+    PERCEPTRON_NOINLINE int append(const Key& key) {
+        if (size() == most_names) detail::fail("a dictionary has at most ", most_names, " names");
+        if (size() == index_.room()) {
+            index_ = kernels::HashIndex(3 * size());
+            for (int i = 0; i < size(); ++i) index_.set(detail::fnv1a(name(i)), i);
+        }
+        const auto number = static_cast<int>(size());
+        ends_.push_back(names_.append(key.prefix).append(key.rest).size());
+        index_.set(key.hash, number);
+        return number;
+    }
+
+    kernels::HashIndex index_;
+    std::string names_;
+    std::vector<std::size_t> ends_{0};
+};
+
+}  // namespace perceptron
