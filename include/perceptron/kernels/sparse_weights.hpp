@@ -1,0 +1,170 @@
+// Weights of which most are zero, and take no memory.
+#pragma once
+
+#include <span>
+
+#include "buffer.hpp"
+#include "fail.hpp"
+#include "sparse.hpp"
+
+namespace perceptron::kernels {
+
+/// An input lists the few neurons that have a weight on it. Once they are many it gets a full row, for the
+/// vector loop. With few neurons every input has one from the start.
+class SparseWeights {
+public:
+    /// One neuron, for a row to add itself to (see `Neuron`).
+    template <bool Trial>
+    struct Adder {
+        SparseWeights& all;
+        int neuron;
+
+        Adder<true> trial() const { return {all, neuron}; }
+        bool add_to_bias(float step, float value) const { return add_one(all.bias_[neuron], step * value); }
+        bool add(Index input, float step, float value) const {
+            return add_one(all.at(input, neuron), step * value);
+        }
+
+        static bool add_one(float& to, float change) {
+            if (!Trial) to += change;
+            return !Trial || is_finite(to + change);
+        }
+    };
+
+    SparseWeights(Index neurons, Index inputs)
+        : neurons_(neurons),
+          stride_(detail::padded<float>(neurons)),
+          bias_(detail::Buffer<float>::zeros(neurons)) {
+        if (listing()) full_.reserve(std::min(inputs * stride_, Index{1} << 24));
+        widen(inputs);
+    }
+
+    Index neurons() const { return neurons_; }
+    Index inputs() const { return inputs_; }
+    std::span<float> bias() { return {bias_.data(), detail::extent(neurons_)}; }
+    std::span<const float> bias() const { return {bias_.data(), detail::extent(neurons_)}; }
+    const SparseWeights& view() const { return *this; }
+    Adder<false> neuron(Index k) { return {*this, static_cast<int>(k)}; }
+
+    /// The new inputs have no weights.
+    void widen(Index inputs) {
+        listing() ? append_zeros(lists_, inputs - inputs_)
+                  : append_zeros(full_, (inputs - inputs_) * stride_);
+        inputs_ = inputs;
+    }
+
+    /// Makes room for the weight, if it has none. Valid until the next call.
+    PERCEPTRON_INLINE float& at(Index input, int neuron) {
+        if (!listing()) return full_[input * stride_ + neuron];
+        const List list = lists_[input];
+        if (list.count == full) return full_[list.start * stride_ + neuron];
+        for (Entry& entry : std::span(entries_.data() + list.start, detail::extent(list.count))) {
+            if (entry.neuron == neuron) return entry.weight;
+        }
+        return append(lists_[input], neuron);
+    }
+
+    /// Calls `visit(neuron, weight)` for an input's weights that are not zero, in any order.
+    template <class Visit>
+    void for_each(Index input, Visit visit) const {
+        const List list = listing() ? lists_[input] : List{static_cast<int>(input), full};
+        for (int k = 0; list.count == full && k < neurons_; ++k) {
+            if (const float weight = full_[list.start * stride_ + k]; weight != 0) visit(k, weight);
+        }
+        for (int i = list.start; i < list.start + list.count; ++i) {
+            if (entries_[i].weight != 0) visit(entries_[i].neuron, entries_[i].weight);
+        }
+    }
+
+    /// scores = W x + bias. Returns false on overflow.
+    bool score(const SparseRow<float>& x, float* scores) const {
+        const Neurons<float> rows{full_.data(), bias_.data(), neurons_, inputs_, 1, stride_};
+        if (!listing()) return score_sparse(rows, x, scores);
+        // Which kind an input is cannot be foreseen, so the two are parted without a branch.
+        detail::Buffer<int> places(2 * x.count + 2);
+        detail::Buffer<float> values(x.count + 1);
+        int* const listed = &places[x.count + 1];
+        Index fulls = 0;
+        Index lists = 0;
+        for (int entry = 0; entry < x.count; ++entry) {
+            const List list = lists_[x.indices[entry]];
+            places[fulls] = list.start;
+            values[fulls] = x.values[entry];
+            listed[lists] = entry;
+            prefetch_past(entries_.data(), detail::extent(list.count > 0 ? list.start : 0) * sizeof(Entry));
+            fulls += list.count == full ? 1 : 0;
+            lists += list.count > 0 ? 1 : 0;
+        }
+        score_sparse(rows, {values.data(), places.data(), fulls}, scores);
+        for (const int entry : std::span(listed, detail::extent(lists))) {
+            const List list = lists_[x.indices[entry]];
+            const float value = x.values[entry];
+            // The room that a list has to spare holds weights of zero.
+            for (int first = list.start; first < list.start + list.count; first += together) {
+                PERCEPTRON_UNROLL
+                for (int i = 0; i < together; ++i)
+                    scores[entries_[first + i].neuron] += value * entries_[first + i].weight;
+            }
+        }
+        return std::all_of(scores, scores + neurons_, [](float score) { return is_finite(score); });
+    }
+
+private:
+    static constexpr int full = -1;
+    static constexpr int together = 4;
+
+    struct List {
+        int start;  ///< among the entries; or the number of its full row
+        int count;
+    };
+
+    struct Entry {
+        int neuron;
+        float weight;
+    };
+
+    bool listing() const { return neurons_ > 16; }
+
+    template <class T>
+    static void append_zeros(detail::Buffer<T>& buffer, Index count) {
+        buffer.resize(buffer.size() + count);
+        std::fill(buffer.end() - count, buffer.end(), T{});
+    }
+
+    /// A list's room doubles, until it would take an eighth of a full row.
+    PERCEPTRON_NOINLINE float& append(List& list, int neuron) {
+        const List old = list;
+        if (old.count == 0 ||
+            (old.count >= together && std::has_single_bit(static_cast<unsigned>(old.count)))) {
+            const int room = std::max(2 * old.count, together);
+            if (room > std::max<Index>(neurons_ / 16, together)) {
+                append_zeros(full_, stride_);
+                list = {static_cast<int>(full_.size() / stride_ - 1), full};
+                float* const row = full_.end() - stride_;
+                for (int i = old.start; i < old.start + old.count; ++i)
+                    row[entries_[i].neuron] = entries_[i].weight;
+                return row[neuron];
+            }
+            if (entries_.size() + room > std::numeric_limits<int>::max())
+                detail::fail("the weights are too many to hold");
+            list.start = static_cast<int>(entries_.size());
+            // Each spare entry names another neuron, or their sums would wait for one another.
+            for (int i = 0; i < room; ++i)
+                entries_.push_back(i < old.count ? entries_[old.start + i]
+                                                 : Entry{(neuron + i) % static_cast<int>(neurons_), 0});
+        }
+        Entry& entry = entries_[list.start + list.count++];
+        entry.neuron = neuron;
+        return entry.weight;
+    }
+
+    Index neurons_;
+    Index inputs_ = 0;
+    Index stride_;
+    detail::Buffer<float> bias_;
+    detail::Buffer<float> full_;
+    detail::Buffer<List> lists_;
+    detail::Buffer<Entry> entries_;
+};
+
+}  // namespace perceptron::kernels

@@ -1,0 +1,166 @@
+#pragma once
+
+#include "../training/sparse_fit.hpp"
+#include "fitting.hpp"
+
+namespace perceptron {
+
+/// The m-class perceptron for very many inputs, such as words. It keeps only the weights that matter, in
+/// `float`. A sample without an entry gets the classes' base rates.
+class SparsePerceptron {
+public:
+    SparsePerceptron(Index inputs, Index classes) : model_{{checked(inputs, classes), inputs}} {}
+    explicit SparsePerceptron(Blank /*tag*/ = {}) : SparsePerceptron(1, 2) {}
+
+    Index inputs() const { return model_.weights.inputs(); }
+    Index classes() const { return model_.weights.neurons(); }
+
+    /// Calls `visit(class, weight)` for an input's weights that are not zero.
+    void for_each_weight(Index input, const std::invocable<int, float> auto& visit) const {
+        if (input < 0 || input >= inputs()) detail::fail("for_each_weight: there is no input ", input);
+        model_.weights.for_each(input, visit);
+    }
+
+    /// As the other models' `fit`, but always from zero, and with the last weights in place of the best.
+    template <Targets Y = List<int>, Rule R = ModifiedDelta>
+    Report fit(const SparseRows& rows, const Y& labels, const Options& given = {}, const R& rule = {},
+               const std::function<void(const Report&)>& on_epoch = {}) {
+        const Options options = detail::checked<float>(given);
+        detail::check_rate<float>("fit", rule.rate);
+        if (options.warm_start) detail::fail("fit: a sparse model takes no warm start; call learn");
+        check_width("fit", rows);
+        // A schedule needs only the labels and weights, so the examples' own samples have no entries.
+        detail::CompressedCopy<float> none{{}, {}, detail::Buffer<int>::zeros(rows.size + 1)};
+        detail::Team alone;
+        const Examples<float> examples = detail::examples_of(
+            Samples<float>("fit", std::move(none).share(), inputs()), {classes()}, labels, options, alone);
+        detail::SparseLearned next{{classes(), inputs()}};
+        Report report =
+            detail::train(next, rows, examples, options, detail::SparseTrainer::by(rule), on_epoch);
+        model_ = std::move(next);
+        return report;
+    }
+
+    /// One row of scores for each sample, or for those in `order`.
+    Eigen::MatrixXd scores(const SparseRows& rows) const { return scores(rows, {rows.size}); }
+    Eigen::MatrixXd scores(const SparseRows& rows, detail::Order order) const {
+        check_width("scores", rows);
+        Eigen::MatrixXd result(order.count, classes());
+        Eigen::VectorXf z(classes());
+        detail::SparseReader(rows).read(order, [&](Index i, const detail::SparseRow<float>& x) {
+            if (!detail::ListedRow{x}.dot(model_.weights, detail::span_of(z)))
+                detail::fail("scores: row ", order[i], describe(detail::Fault::overflows_scores));
+            result.row(i) = z.cast<double>();
+            if (x.values.empty() && model_.experience.class_totals.size() > 0) result.row(i) = base_scores();
+        });
+        return result;
+    }
+
+    /// The logarithms of the classes' shares in training, by weight.
+    Eigen::VectorXd base_scores() const {
+        const Eigen::ArrayXd& totals = model_.experience.class_totals;
+        if (totals.size() == 0) return Eigen::VectorXd::Zero(classes());
+        return (totals / totals.sum()).max(1e-9).log();
+    }
+
+    /// From now on it scores only what a sample says beyond the base rates, times `factor`: for adding to
+    /// the scores of another model, which has those rates already.
+    void become_evidence(double factor) {
+        kernels::SparseWeights& weights = model_.weights;
+        Eigen::Map<Eigen::VectorXf> bias(weights.bias().data(), classes());
+        bias = (factor * (bias.cast<double>() - base_scores())).cast<float>();
+        model_.experience.class_totals.setOnes(classes());
+        model_.experience.calibration.gain *= factor;
+        const float finer = detail::power_of_two_near(factor);
+        model_.grain *= finer;
+        for (Index j = 0; j < inputs(); ++j) {
+            const double grain = model_.grain_of(j);
+            weights.for_each(j, [&](int k, double w) {
+                weights.at(j, k) = static_cast<float>(std::round(w * factor / grain) * grain);
+            });
+        }
+    }
+
+    void fields(auto& archive) {
+        archive.kind("kind", "sparse");
+        Index neurons = classes();
+        Index width = inputs();
+        archive.field("size", neurons, width, model_.grain);
+        archive.require(model_.grain > 0 && std::ldexp(1.0F, std::ilogb(model_.grain)) == model_.grain,
+                        "its grain");
+        model_.experience.fields(archive, checked(width, neurons), width);
+        const Eigen::ArrayXd& totals = model_.experience.class_totals;
+        archive.require(totals.size() == 0 || (totals.size() == neurons && totals.sum() > 0 &&
+                                               kernels::is_finite(totals.sum())),
+                        "its classes");
+        Listed all = archive.reading ? Listed{} : listed();
+        archive.list("bias", all.bias);
+        archive.list("counts", all.counts);
+        archive.list("gaps", all.gaps);
+        archive.list("weights", all.grains);
+        archive.require(detail::size_of(all.bias) == neurons && detail::size_of(all.counts) == width &&
+                            all.gaps.size() == all.grains.size(),
+                        "its weights");
+        if (archive.reading) archive.require(assign(all), "its weights");
+    }
+
+private:
+    /// As a file holds them.
+    struct Listed {
+        std::vector<float> bias;
+        std::vector<int> counts;    ///< of each input's weights
+        std::vector<int> gaps;      ///< the classes that each weight skips, from the one before
+        std::vector<float> grains;  ///< each weight over its input's grain, which is a power of two
+    };
+
+    static Index checked(Index inputs, Index classes) {
+        detail::check_model_size(inputs, 1);
+        detail::check_model_size(1, classes);
+        if (classes < 2) detail::fail("a model needs at least 2 classes, not ", classes);
+        return classes;
+    }
+
+    void check_width(const char* call, const SparseRows& rows) const {
+        if (rows.inputs != inputs())
+            detail::fail(call, ": the samples have ", rows.inputs, " columns but the model has ", inputs(),
+                         " inputs");
+    }
+
+    Listed listed() const {
+        Listed all;
+        all.bias.assign(model_.weights.bias().begin(), model_.weights.bias().end());
+        std::vector<std::pair<int, float>> own;
+        for (Index j = 0; j < inputs(); ++j, own.clear()) {
+            model_.weights.for_each(j, [&](int k, float weight) { own.emplace_back(k, weight); });
+            if (!std::is_sorted(own.begin(), own.end())) std::sort(own.begin(), own.end());
+            all.counts.push_back(static_cast<int>(own.size()));
+            for (int next = 0; const auto& [k, weight] : own) {
+                all.gaps.push_back(k - std::exchange(next, k + 1));
+                all.grains.push_back(weight / model_.grain_of(j));
+            }
+        }
+        return all;
+    }
+
+    /// Returns false if they cannot be right.
+    bool assign(const Listed& all) {
+        model_.weights = {detail::size_of(all.bias), detail::size_of(all.counts)};
+        std::copy(all.bias.begin(), all.bias.end(), model_.weights.bias().begin());
+        std::size_t entry = 0;
+        for (Index j = 0; const int count : all.counts) {
+            if (count < 0 || detail::extent(count) > all.gaps.size() - entry) return false;
+            for (Index k = -1, left = count; left > 0; --left, ++entry) {
+                k += Index{all.gaps[entry]} + 1;
+                const float weight = all.grains[entry] * model_.grain_of(j);
+                if (all.gaps[entry] < 0 || k >= classes() || !kernels::is_finite(weight)) return false;
+                model_.weights.at(j, static_cast<int>(k)) = weight;
+            }
+            ++j;
+        }
+        return entry == all.gaps.size();
+    }
+
+    detail::SparseLearned model_;
+};
+
+}  // namespace perceptron

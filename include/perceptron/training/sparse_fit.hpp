@@ -1,0 +1,137 @@
+// A whole fit of sparse weights.
+#pragma once
+
+#include "few_passes.hpp"
+#include "sparse_trainer.hpp"
+
+namespace perceptron::detail {
+
+/// All that a sparse model is.
+struct SparseLearned {
+    kernels::SparseWeights weights;
+    Experience<float> experience{};  ///< its class totals are by weight
+    float grain = 1;                 ///< a fit leaves the weights whole numbers of `grain_of(input)`
+
+    float grain_of(Index input) const {
+        return experience.scaler.empty() ? grain : grain * experience.scaler.factor[input];
+    }
+};
+
+inline float power_of_two_near(double x) {
+    return std::ldexp(1.0F, std::clamp(static_cast<int>(std::lround(std::log2(x))), -60, 60));
+}
+
+/// Centres nothing, so that an input that no step touched keeps no weight. Inputs of like size share a
+/// factor, which keeps a weighting such as tf-idf.
+inline Scaler<float> sparse_scaler(const SparseRows& rows, Order order) {
+    Eigen::ArrayXd sizes = Eigen::ArrayXd::Zero(rows.inputs);
+    Eigen::ArrayXd counts = sizes;
+    SparseReader(rows).read(order, [&](Index, const SparseRow<float>& row) {
+        row.for_each([&](Index j, double x) {
+            sizes[j] += x * x;
+            counts[j] += 1;
+        });
+    });
+    sizes = (counts > 0).select((sizes / counts.max(1)).sqrt(), 1);
+    const double usual = std::exp((counts * sizes.log()).sum() / std::max(counts.sum(), 1.0));
+    using Array = Scaler<float>::Array;
+    Scaler<float> scaler{Array::Zero(rows.inputs), Array(rows.inputs), Array::Constant(rows.inputs, 1e9F)};
+    for (Index j = 0; j < rows.inputs; ++j)
+        scaler.factor[j] = power_of_two_near(
+            1 / (counts[j] == 0 || (sizes[j] < 4 * usual && 4 * sizes[j] > usual) ? usual : sizes[j]));
+    return scaler;
+}
+
+/// The model of these trained weights, times the gain: rounded to a sixteenth or so of their usual size, and
+/// without the smallest, which make up `share` of the sum of their squares.
+inline void prune(const kernels::SparseWeights& trained, SparseLearned& model, double share) {
+    const Calibration& calibration = model.experience.calibration;
+    // Only differences between the classes matter, so of two the first needs no weights.
+    const auto for_each = [&](Index input, auto visit) {
+        if (trained.neurons() > 2)
+            return trained.for_each(input, [&](int k, double w) { visit(k, calibration.gain * w); });
+        double difference = 0;
+        trained.for_each(input, [&](int k, double w) { difference += k == 0 ? -w : w; });
+        if (difference != 0) visit(1, calibration.gain * difference);
+    };
+    double squares = 0;
+    double count = 0;
+    for (Index j = 0; j < trained.inputs(); ++j)
+        for_each(j, [&](int, double w) { std::tie(squares, count) = std::pair(squares + w * w, count + 1); });
+    if (!kernels::is_finite(squares)) fail("training overflowed the weights; scale the inputs down");
+    model.grain = count > 0 ? power_of_two_near(std::sqrt(squares / count) / 16) : 1;
+    const auto grains = [per_grain = 1.0 / model.grain](double w) {
+        return static_cast<Index>(w * per_grain + (w < 0 ? -0.5 : 0.5));
+    };
+
+    std::array<double, 64> squares_by_size{};
+    for (Index j = 0; j < trained.inputs(); ++j)
+        for_each(j, [&](int, double w) {
+            squares_by_size[extent(std::min<Index>(std::abs(grains(w)), 63))] += w * w;
+        });
+    std::partial_sum(squares_by_size.begin(), squares_by_size.end(), squares_by_size.begin());
+    const Index least =
+        std::upper_bound(squares_by_size.begin() + 1, squares_by_size.end(), share * squares) -
+        squares_by_size.begin();
+
+    for (Index j = 0; j < trained.inputs(); ++j) {
+        for_each(j, [&](int k, double w) {
+            if (std::abs(grains(w)) >= least)
+                model.weights.at(j, k) = static_cast<float>(grains(w)) * model.grain_of(j);
+        });
+    }
+    for (Index k = 0; k < trained.neurons(); ++k)
+        model.weights.bias()[extent(k)] =
+            static_cast<float>(calibration.gain * trained.bias()[extent(k)] + calibration.offset(k));
+}
+
+/// `examples` have the labels and weights of the `rows`.
+inline Report train(SparseLearned& model, SparseRows rows, const Examples<float>& examples,
+                    const Options& options, const SparseTrainer::Step& step,
+                    const std::function<void(const Report&)>& on_epoch) {
+    const auto samples = static_cast<double>(examples.order().count);
+    if (samples == 0) fail("fit: there are no samples");
+    Experience<float>& experience = model.experience;
+    if (options.scale) {
+        experience.scaler = sparse_scaler(rows, examples.order());
+        rows.fill = [&, raw = rows.fill](Order order, CompressedCopy<float>& to) {
+            Index entry = to.values.size();
+            for (raw(order, to); entry < to.values.size(); ++entry)
+                to.values[entry] *= experience.scaler.factor[to.indices[entry]];
+        };
+    }
+    constexpr Index most_kept = Index{3} << 25;  // entries, of 8 bytes
+    SparseReader reader(rows, most_kept);
+    const std::vector<int> some = examples.some(1024);
+    reader.read(Order::of(some), [&](Index, const SparseRow<float>& x) {
+        experience.norm += x.squared_norm() / static_cast<double>(some.size());
+    });
+    // Where each sample has weights almost to itself, a wider margin carries over better.
+    experience.margin = 1.5 * options.margin * experience.norm;
+
+    Team alone;
+    SparseTrainer trainer(reader, examples, step);
+    trainer.stepper = {0, experience.margin, experience.norm};
+    const auto schedule = whole_epochs<float>(trainer, experience, examples, options, samples, alone);
+    Report report;
+    while (report.stop == Stop::running) {
+        schedule->run_epoch(report);
+        if (report.stop == Stop::running && report.epochs == options.epochs) report.stop = Stop::epoch_limit;
+        if (on_epoch) on_epoch(report);
+    }
+
+    const kernels::SparseWeights& trained = trainer.settle();
+    if (options.calibrate) {
+        Scored scored;
+        trainer.average_scorer()(delegates(examples, 1), scored);
+        // So many weights fit their own samples too well for those to show an offset.
+        experience.calibration = Evidence(scored, alone).best(false, schedule->optimism());
+    }
+    experience.samples = samples;
+    experience.class_totals = Eigen::ArrayXd::Zero(examples.classes);
+    for (Index i = 0; i < rows.size; ++i) experience.class_totals[examples.labels[i]] += examples.weight(i);
+    prune(trained, model, options.until == Until::plateau ? 0.01 : 0);
+    return report;
+}
+
+}  // namespace perceptron::detail
