@@ -46,6 +46,14 @@ struct Scaler {
         return {empty() ? nullptr : centre.data(), factor.data(), reach.data(), wild};
     }
 
+    /// The new inputs are not centred, and have the least of the factors.
+    void widen(Index inputs) {
+        if (empty()) return;
+        centre.conservativeResizeLike(Array::Zero(inputs));
+        factor.conservativeResizeLike(Array::Constant(inputs, factor.minCoeff()));
+        reach.conservativeResizeLike(Array::Constant(inputs, unknown));
+    }
+
     /// Of `inputs` inputs.
     void fields(auto& archive, Index inputs) {
         bool present = !empty();
