@@ -15,6 +15,13 @@ struct Calibration {
         return neuron >= 0 && neuron < detail::size_of(offsets) ? offsets[detail::extent(neuron)] : 0;
     }
 
+    /// For scores that have become factor · score + shift.
+    void rescale(double factor, const Eigen::VectorXd& shift) {
+        gain *= factor;
+        offsets.resize(detail::extent(shift.size()));
+        for (Index k = 0; double& value : offsets) value = factor * value + shift[k++];
+    }
+
     /// The mean of the two, by their samples.
     void blend(const Calibration& other) {
         const double share = other.samples / (samples + other.samples);

@@ -5,7 +5,7 @@
 
 #include "../layers/table_layers.hpp"
 #include "association.hpp"
-#include "folds.hpp"
+#include "factors.hpp"
 
 namespace perceptron {
 namespace detail {
@@ -18,63 +18,6 @@ EpochCallback<Model> reporting_to(const std::function<void(const Report&)>& on_e
         on_epoch(report);
         return true;
     };
-}
-
-inline constexpr double dropped = -1;  ///< the prior of a part that is left out
-
-/// The factors >= 0 with which the parts' scores add up to the least log-loss, by Newton's method. Few
-/// samples leave them near `prior`.
-inline Eigen::VectorXd blend_factors(const std::vector<Eigen::MatrixXd>& parts,
-                                     const std::vector<int>& labels, const std::vector<double>& weights,
-                                     const Eigen::VectorXd& prior) {
-    constexpr double stiffness = 16;
-    const Index count = prior.size();
-    Eigen::VectorXd factors = prior.cwiseMax(0);
-    for (int round = 0; round < 12; ++round) {
-        Eigen::VectorXd slope = stiffness * (factors - prior);
-        Eigen::MatrixXd curvature = stiffness * Eigen::MatrixXd::Identity(count, count);
-        std::vector<double> odds(extent(parts[0].cols()));
-        std::vector<double> means(parts.size());
-        for (Index i = 0; i < size_of(labels); ++i) {
-            const auto z = [&](Index part, std::size_t k) {
-                return parts[extent(part)](i, static_cast<Index>(k));
-            };
-            for (std::size_t k = 0; k < odds.size(); ++k) {
-                odds[k] = 0;
-                for (Index a = 0; a < count; ++a) odds[k] += factors[a] * z(a, k);
-            }
-            const double best = *std::max_element(odds.begin(), odds.end());
-            double mass = 0;
-            for (double& value : odds) mass += value = value - best > -16 ? std::exp(value - best) : 0;
-            const double weight = weights[extent(i)];
-            for (Index a = 0; a < count; ++a) {
-                double& mean = means[extent(a)] = 0;
-                for (std::size_t k = 0; k < odds.size(); ++k) mean += odds[k] / mass * z(a, k);
-                slope[a] += weight * (mean - z(a, extent(labels[extent(i)])));
-            }
-            for (std::size_t k = 0; k < odds.size(); ++k) {
-                for (Index a = 0; a < count && odds[k] > 0; ++a) {
-                    for (Index b = 0; b < count; ++b)
-                        curvature(a, b) += weight * odds[k] / mass * (z(a, k) - means[extent(a)]) *
-                                           (z(b, k) - means[extent(b)]);
-                }
-            }
-        }
-        // The least of that parabola with no factor below 0, one factor at a time.
-        const Eigen::VectorXd before = factors;
-        for (int sweep = 0; sweep < 200; ++sweep) {
-            for (Index a = 0; a < count; ++a) {
-                double fall = slope[a];
-                for (Index b = 0; b < count; ++b) fall += curvature(a, b) * (factors[b] - before[b]);
-                factors[a] = prior[a] == dropped
-                                 ? 0
-                                 : std::clamp(factors[a] - fall / curvature(a, a),
-                                              std::max(0.0, before[a] - 0.3), before[a] + 0.3);
-            }
-        }
-        if ((factors - before).cwiseAbs().maxCoeff() < 0.01) break;
-    }
-    return factors;
 }
 
 /// Fits a perceptron to each layer's units, and to the inputs themselves.
@@ -224,12 +167,11 @@ std::variant<Model, Layered<Model, TableLayers<>>> fit_table(
     };
     // Inputs like words are too many for the layers. A few samples that a line separates give no reason for a
     // curve.
-    constexpr Index few = 40;
     const bool too_wide =
         samples == 0 ||
         (blank.inputs() > TableLayers<>::most_squashed && TableLayers<>::commonest(examples).second < 0.8) ||
         examples.classes * 16384 > max_weights - examples.classes * blank.inputs();
-    if (too_wide || samples < few) {
+    if (too_wide || samples < detail::HeldBack::fewest) {
         const Report report = fit_plain_model();
         if (too_wide || report.converged) return blank;
     }
@@ -237,47 +179,21 @@ std::variant<Model, Layered<Model, TableLayers<>>> fit_table(
     Parts parts(examples, options, rule, on_epoch);
     // In the order of the parts. A tiny table has no rows to hold back, and keeps these.
     Eigen::VectorXd factors = Eigen::Vector4d(0.15, 0.25, 0.3, 0.3);
-    constexpr double least_factor = 0.15;  // that is worth a part's cost
     const Eigen::ArrayXd all =
         examples.weights.size() > 0 ? examples.weights : Eigen::ArrayXd::Ones(examples.samples.size()).eval();
-    bool again = true;
-    if (samples >= few) {
-        // A quarter is held back, or from a large table a few thousand. A class of one or two stays in.
-        const int folds = static_cast<int>(std::max<Index>(4, samples / 2000));
-        const std::vector<int> fold_of =
-            stratified_folds(examples.labels, folds, options.seed, first_copies(examples.samples));
-        const Eigen::ArrayXd counts = detail::class_counts(examples);
+    const detail::HeldBack held = detail::hold_back(examples, options.seed, first_copies(examples.samples));
+    if (!held.rows.empty()) {
         Eigen::ArrayXd weights = all;
-        std::vector<int> held;
-        std::vector<int> held_labels;
-        std::vector<double> held_weights;
-        for (int i = 0; i < all.size(); ++i) {
-            if (fold_of[detail::extent(i)] != folds - 1 || all[i] == 0 || counts[examples.labels[i]] < 3)
-                continue;
-            held.push_back(i);
-            held_labels.push_back(examples.labels[i]);
-            held_weights.push_back(std::exchange(weights[i], 0));
-        }
-        if (!held.empty() && detail::size_of(held) <= samples / 2) {
-            parts.fit(weights, factors);
-            const std::vector<Eigen::MatrixXd> scores = parts.scores(held);
-            Eigen::VectorXd prior = factors;
-            while (true) {
-                Index weakest = 0;
-                factors = detail::blend_factors(scores, held_labels, held_weights, prior);
-                const Eigen::VectorXd open = (prior.array() == detail::dropped).select(1, factors.array());
-                if (open.minCoeff(&weakest) >= least_factor || (prior.array() >= 0).count() == 1) break;
-                prior[weakest] = detail::dropped;
-            }
-            // So few samples would add too little.
-            again = folds < 8;
-        }
+        weights(held.rows) = 0;
+        parts.fit(weights, factors);
+        factors = detail::worthwhile_factors(parts.scores(held.rows), held, factors);
     }
     if (factors.tail(3).maxCoeff() == 0) {
         fit_plain_model();
         return blank;
     }
-    if (again) parts.fit(all, factors);
+    // An eighth more samples would add too little.
+    if (held.folds < 8) parts.fit(all, factors);
     Experience<double> experience = parts.experience(factors);
     auto [layers, parameters] = std::move(parts).join(factors);
     const Index inputs = blank.inputs();

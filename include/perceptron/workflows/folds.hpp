@@ -7,8 +7,23 @@
 
 #include "../samples/random.hpp"
 #include "../samples/row_reader.hpp"
+#include "../training/examples.hpp"
 
 namespace perceptron {
+namespace detail {
+
+/// For each of `count` samples, the first that is listed with the same hash; or itself.
+inline std::vector<int> first_with_each_hash(std::vector<std::pair<std::uint64_t, int>> hashes, Index count) {
+    std::vector<int> first = Order{count}.thinned(count);
+    std::sort(hashes.begin(), hashes.end());
+    for (std::size_t i = 1; i < hashes.size(); ++i) {
+        if (hashes[i].first == hashes[i - 1].first)
+            first[extent(hashes[i].second)] = first[extent(hashes[i - 1].second)];
+    }
+    return first;
+}
+
+}  // namespace detail
 
 /// For each sample, the first that has the same inputs; or itself. Where the inputs take so few values that
 /// chance would repeat them, as in a truth table, a repeat is a sample of its own.
@@ -57,12 +72,7 @@ std::vector<int> first_copies(const Samples<T>& samples) {
         });
         hashes.emplace_back(hash, static_cast<int>(i));
     });
-    std::sort(hashes.begin(), hashes.end());
-    for (std::size_t i = 1; i < hashes.size(); ++i) {
-        if (hashes[i].first == hashes[i - 1].first)
-            first[detail::extent(hashes[i].second)] = first[detail::extent(hashes[i - 1].second)];
-    }
-    return first;
+    return detail::first_with_each_hash(std::move(hashes), samples.size());
 }
 
 /// A fold from 0 to folds-1 for each sample, at random, with each label spread evenly over the folds. Given
@@ -100,5 +110,36 @@ std::vector<int> stratified_folds(const Y& labels, int folds, std::uint64_t seed
     for (std::size_t i = 0; i < copies.size(); ++i) fold_of[i] = fold_of.at(detail::extent(copies[i]));
     return fold_of;
 }
+
+namespace detail {
+
+/// Samples to weigh models on that have not seen them.
+struct HeldBack {
+    static constexpr Index fewest = 40;  ///< samples to hold any back from
+
+    std::vector<int> rows{};
+    std::vector<int> labels{};
+    std::vector<double> weights{};
+    int folds = 0;  ///< they are one of so many
+};
+
+/// A quarter of the samples that count, or from a large set a few thousand. A class of one or two stays in.
+template <Number T>
+HeldBack hold_back(const Examples<T>& examples, std::uint64_t seed, const std::vector<int>& copies) {
+    const Index samples = examples.order().count;
+    if (samples < HeldBack::fewest) return {};
+    HeldBack held{.folds = static_cast<int>(std::max<Index>(4, samples / 2000))};
+    const std::vector<int> fold_of = stratified_folds(examples.labels, held.folds, seed, copies);
+    const Eigen::ArrayXd counts = class_counts(examples);
+    for (const int i : examples.some(samples)) {
+        if (fold_of[extent(i)] != held.folds - 1 || counts[examples.labels[i]] < 3) continue;
+        held.rows.push_back(i);
+        held.labels.push_back(examples.labels[i]);
+        held.weights.push_back(examples.weight(i));
+    }
+    return size_of(held.rows) <= samples / 2 ? held : HeldBack{};
+}
+
+}  // namespace detail
 
 }  // namespace perceptron
