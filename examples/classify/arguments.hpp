@@ -13,13 +13,15 @@ inline constexpr std::string_view usage = R"(usage:
   classify predict MODEL FILE [OPTION...]   print one label a line; ? where the threshold rejects
   classify evaluate MODEL FILE [OPTION...]  compare the predictions with the file's labels
 
-FILE is a table (CSV and the like) or a LIBSVM file; - is standard input.
+FILE is a table (CSV and the like), a LIBSVM file, or fastText's "__label__x text" lines;
+- is standard input. A model that reads only a text also takes plain lines.
 A COLUMN is a name, or a number from 1. Lists are separated by commas.
 
 train:
   --label COLUMN         the column to predict (default: the last)
   --ignore COLUMNS       columns that are not inputs
   --text COLUMNS         columns that hold categories, whatever they look like
+  --words COLUMNS        columns that hold free text, whatever they look like
   --numeric COLUMNS      columns that hold quantities, even if they look like ids
   --model OUT            save the model
   --report OUT.html      write a page with the results
@@ -44,6 +46,8 @@ train:
 
 predict:
   --probabilities        print CSV: the label, then each class's probability
+  --top K                print CSV: the K likeliest labels, each with its probability
+  --lines                each line is a text, even if the file looks like a table
 
 any command, if it cannot tell from the file:
   --separator C|tab|space  --decimal point|comma  --header yes|no
@@ -78,6 +82,7 @@ struct Arguments {
     std::vector<std::string> class_weights;
     Choices choices;
     int folds = 0;
+    Index top = 0;
     bool textbook = false;
     bool stream = false;
     bool probabilities = false;
@@ -227,6 +232,7 @@ inline Arguments parse_arguments(const std::vector<std::string>& given) {
         arguments.table.label = words.value("--label").value_or("");
         arguments.table.ignore = words.list("--ignore");
         arguments.table.text = words.list("--text");
+        arguments.table.words = words.list("--words");
         arguments.table.numeric = words.list("--numeric");
         arguments.model = words.value("--model").value_or("");
         arguments.report = words.value("--report").value_or("");
@@ -238,6 +244,10 @@ inline Arguments parse_arguments(const std::vector<std::string>& given) {
             throw UsageError("--model and --report need the name of a file");
     } else if (command == "predict" || command == "evaluate") {
         arguments.probabilities = command == "predict" && words.flag("--probabilities");
+        if (command == "predict") words.number<Index>("--top", arguments.top, 1);
+        if (arguments.top > 0 && arguments.probabilities)
+            throw UsageError("give --top or --probabilities, not both");
+        arguments.table.lines = words.flag("--lines");
         const std::vector<std::string> files = words.rest(command, 2, "a MODEL and a FILE");
         arguments.model = files[0];
         arguments.file = files[1];

@@ -14,9 +14,14 @@ inline Source open(const std::string& name) {
     return name == "-" ? Source(std::cin, "standard input") : Source(name);
 }
 
-/// A user's text without the control characters that a terminal would obey.
+/// A user's text without the control characters that a terminal would obey: those of ASCII, and U+0080 to
+/// U+009F.
 inline std::string printable(std::string text) {
-    std::replace_if(text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(text[at]); };
+        if (byte(i) == 0xc2 && byte(i + 1) >= 0x80 && byte(i + 1) < 0xa0) text.replace(i, 2, " ");
+        if (byte(i) < ' ' || byte(i) == 0x7f) text[i] = ' ';
+    }
     return text;
 }
 
@@ -95,26 +100,20 @@ private:
     bool drawn_ = false;
 };
 
-/// Calls `use(dataset)` for a table, or for each piece of a LIBSVM file, which may be larger than memory.
+/// Calls `use(dataset)` for a table, or for each piece of another file, which may be larger than memory.
 inline void for_each_piece(const Encoding& encoding, const std::string& file, const TableOptions& options,
                            const std::function<void(const Dataset&)>& use) {
-    if (!encoding.libsvm_shape()) {
-        const Dataset data = encoding.read(open(file), options);
-        notify(data.notices);
-        return use(data);
-    }
-    Lines lines(open(file));
+    Source source = open(file);
+    const std::string name = source.name();
+    std::set<std::string> told;
     Index rows = 0;
-    Index dropped = 0;
-    for (;;) {
-        LibsvmData piece = read_libsvm(lines, encoding.libsvm_shape(), Index{1} << 22);
-        if (piece.samples.rows() == 0) break;
-        rows += piece.samples.rows();
-        dropped += piece.dropped;
-        use(encoding.encode(std::move(piece)));
-    }
-    if (rows == 0) lines.source().fail("there are no rows of data");
-    if (dropped > 0) notify({Encoding::dropped_notice(dropped)});
+    encoding.read(std::move(source), options, [&](Dataset& data) {
+        std::erase_if(data.notices, [&](const std::string& notice) { return !told.insert(notice).second; });
+        notify(data.notices);
+        rows += data.rows();
+        use(data);
+    });
+    if (rows == 0 && !encoding.reads_lines()) throw std::runtime_error(name + ": there are no rows of data");
 }
 
 }  // namespace classify

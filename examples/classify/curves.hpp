@@ -14,7 +14,7 @@ inline constexpr Index most_curves = 8;  ///< classes in one picture
 inline Eigen::VectorXd mean_chances(const Classifier& classifier, Dataset::Dense rows, Index first,
                                     const Eigen::RowVectorXd& values) {
     for (Index i = 0; i < rows.rows(); ++i) rows.row(i).segment(first, values.size()) = values;
-    return 100 * classifier.probabilities({std::move(rows), {}, {}, {}}).colwise().mean();
+    return 100 * classifier.probabilities(rows_of(classifier, std::move(rows))).colwise().mean();
 }
 
 /// A line for each class across a number's range, or a table of the commonest categories.

@@ -30,7 +30,8 @@ inline std::string confusion_table(const Results& results) {
     return html + "</table>";
 }
 
-inline std::string weight_table(const std::vector<Influence>& strongest, const Vocabulary& classes) {
+inline std::string weight_table(std::vector<Influence> strongest, const Vocabulary& classes) {
+    std::erase_if(strongest, [](const Influence& influence) { return influence.effects.size() == 0; });
     if (strongest.empty()) return "<p>No input varies.";
     const Index shown = std::min<Index>(classes.size(), 2 * widest_matrix);
     const double largest = std::max(strongest.front().effects.cwiseAbs().maxCoeff(), 1e-300);
@@ -70,13 +71,16 @@ section:has(td:nth-child(10)){flex-basis:100%}
             ". Layers: " + classifier.layers() + ". Always guessing " +
             escaped(results.name(results.commonest())) + " would score " + percent(results.baseline()) +
             ".\n<main>\n";
-    if (classifier.encoding().inputs() == 2)
+    if (classifier.encoding().inputs() == 2 && !classifier.network().words)
         html += section("Decision regions", decision_regions(classifier, data));
     html += section("Learning curve", learning_curve(mistakes)) +
             section("Confusion matrix", confusion_table(results));
-    const bool plain = classifier.model().index() == 0;
-    if (plain) html += section("Weights", weight_table(strongest, classifier.encoding().classes()));
-    std::vector<Influence> columns = plain ? column_influences(classifier, data, 6) : strongest;
+    const Network& network = classifier.network();
+    const bool weighed = network.sparse || is_plain(classifier);
+    if (weighed)
+        html += section(network.words ? "Words and columns" : "Weights",
+                        weight_table(strongest, classifier.encoding().classes()));
+    std::vector<Influence> columns = weighed ? column_influences(classifier, data, 6) : strongest;
     columns.resize(std::min<std::size_t>(columns.size(), 6));
     html += columns.empty() ? ""
                             : "</main><h2 style='margin-top:28px'>The columns that matter most</h2><p>The "

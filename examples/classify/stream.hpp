@@ -20,6 +20,7 @@ public:
         Index rows = 0;
         Index highest = 0;
         int base = 1;
+        std::vector<int> used;
         for (;;) {
             const Index start = lines.offset();
             const LibsvmData piece = read_libsvm(lines, std::nullopt, Index{1} << 17);
@@ -28,17 +29,19 @@ public:
             rows += piece.samples.rows();
             highest = std::max(highest, piece.shape.inputs + piece.shape.base - 1);
             base = std::min(base, piece.shape.base);
+            piece.list_inputs(used, piece.shape.base);
             for (const auto& [value, label] : piece.classes)
                 labels.try_emplace(value, LibsvmLabel{label.spelling}).first->second.rows += label.rows;
             if (std::ssize(labels) > max_classes) break;
         }
         const LibsvmShape shape{highest + 1 - base, base};
-        encoding_ = Encoding(arguments.file, labels, shape);
+        for (int& index : used) index -= base;
+        encoding_ = Encoding(arguments.file, labels, shape, std::move(used));
         std::vector<Index> counts(encoding_.classes().names().size());
         for (const auto& [value, label] : labels)
             counts[static_cast<std::size_t>(encoding_.classes().find(label.spelling))] += label.rows;
         counts.push_back(rows - std::accumulate(counts.begin(), counts.end(), Index{0}));
-        describe_libsvm(rows, shape);
+        describe_libsvm(rows, encoding_);
         describe_labels(encoding_, counts);
     }
 

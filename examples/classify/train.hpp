@@ -36,7 +36,8 @@ inline void describe_table(const Table& table, const Encoding& encoding) {
     }
     for (const auto& [role, title] :
          {std::pair(Role::number, "numbers:  "), std::pair(Role::date, "dates:    "),
-          std::pair(Role::text, "text:     "), std::pair(Role::unused, "left out: ")}) {
+          std::pair(Role::text, "text:     "), std::pair(Role::words, "words:    "),
+          std::pair(Role::unused, "left out: ")}) {
         if (names.contains(role))
             std::cout << title << names[role].size() << " column(s): " << some_of(names[role]) << '\n';
     }
@@ -44,16 +45,23 @@ inline void describe_table(const Table& table, const Encoding& encoding) {
               << '\n';
 }
 
-inline void describe_libsvm(Index rows, const LibsvmShape& shape) {
+inline void describe_libsvm(Index rows, const Encoding& encoding) {
+    const LibsvmShape shape = encoding.libsvm_shape().value();
     std::cout << "rows:     " << rows << ", in LIBSVM format\ninputs:   " << shape.inputs
-              << ", numbered from " << shape.base << '\n';
+              << ", numbered from " << shape.base
+              << (encoding.inputs() < shape.inputs
+                      ? ", of which " + std::to_string(encoding.inputs()) + " occur\n"
+                      : "\n");
+}
+
+inline bool names_columns(const TableOptions& table) {
+    return !table.label.empty() || !table.ignore.empty() || !table.text.empty() || !table.numeric.empty() ||
+           !table.words.empty();
 }
 
 inline void refuse_table_options(const Arguments& arguments) {
-    const TableOptions& table = arguments.table;
-    if (!table.label.empty() || !table.ignore.empty() || !table.text.empty() || !table.numeric.empty()) {
+    if (names_columns(arguments.table))
         throw UsageError(arguments.file + " is a LIBSVM file, which has no columns to name");
-    }
 }
 
 inline Options training_options(const Arguments& arguments, const Encoding& encoding) {
@@ -90,6 +98,10 @@ inline void conclude(const Arguments& arguments, const Classifier& classifier, c
     std::cout << "wrote the report to " << printable(arguments.report) << '\n';
 }
 
+inline bool is_one_fit(const Network& network) {
+    return !network.dense || (network.dense->index() < 2 && !network.sparse);
+}
+
 inline Index labelled_rows(const Dataset& data) {
     return data.rows() - std::count(data.labels.begin(), data.labels.end(), Dataset::unlabelled);
 }
@@ -119,12 +131,10 @@ public:
         const Index labelled = labelled_rows(data_);
         const int folds =
             arguments_.folds > 0 ? arguments_.folds : static_cast<int>(std::min<Index>(4, labelled));
-        const std::vector<int> copies =
-            std::visit([](const auto& x) { return first_copies(Samples<double>("classify", x, x.cols())); },
-                       data_.samples);
-        const std::vector<int> fold_of = stratified_folds(data_.labels, folds, options_.seed, copies);
+        const std::vector<int> fold_of =
+            stratified_folds(data_.labels, folds, options_.seed, first_copies(data_));
         const bool on_all = arguments_.folds > 0 || !arguments_.model.empty() || arguments_.textbook;
-        if (table_) data_.samples = Dataset::Dense();  // each fold has its own
+        if (table_) data_ = {{}, std::move(data_.labels), {}, {}};  // each fold has its own
         Evaluation evaluation(encoding_);
         std::optional<std::pair<Classifier, Dataset>> last;
         for (int fold = 0; fold < folds && (arguments_.folds > 0 || !last); ++fold) {
@@ -165,8 +175,17 @@ private:
         if (arguments_.table.separator == 0 && is_libsvm(lines)) {
             refuse_table_options(arguments_);
             LibsvmData file = read_libsvm(lines);
-            encoding_ = Encoding(lines.source().name(), file.classes, file.shape);
-            describe_libsvm(file.samples.rows(), file.shape);
+            std::vector<int> used;
+            file.list_inputs(used);
+            encoding_ = Encoding(lines.source().name(), file.classes, file.shape, std::move(used));
+            describe_libsvm(file.samples.rows(), encoding_);
+            data_ = encoding_.encode(std::move(file));
+            return;
+        }
+        if (arguments_.table.separator == 0 && !names_columns(arguments_.table) && is_fasttext(lines)) {
+            LabelledTexts file = read_text_lines(lines);
+            encoding_ = Encoding(lines.source().name(), file);
+            std::cout << "rows:     " << file.texts.size() << ", in fastText's format\n";
             data_ = encoding_.encode(std::move(file));
             return;
         }
@@ -174,7 +193,8 @@ private:
         encoding_ = Encoding(table);
         describe_table(table, encoding_);
         data_ = encoding_.encode(table);
-        if (!arguments_.test.empty()) table_.reset();
+        // Free text has nothing to learn for each fold but its words, which are the model's.
+        if (!arguments_.test.empty() || encoding_.inputs() == 0) table_.reset();
     }
 
     /// On these rows, or on all that have a label.
@@ -200,10 +220,11 @@ private:
         for (const Index mistakes : report.mistakes)
             mistakes_.push_back(100 * static_cast<double>(mistakes) / static_cast<double>(count));
         std::cout << "training: " << count << " rows. "
-                  << (classifier.model().index() < 2 ? report.summary() : "")
+                  << (is_one_fit(classifier.network()) ? report.summary() : "")
                   << "\nlayers:   " << classifier.layers() << '\n';
-        if (const Classifier::Plain& plain = classifier.output();
-            arguments_.textbook && plain.classes() == 2 && plain.inputs() <= 20) {
+        if (arguments_.textbook && is_plain(classifier) && encoding.classes().size() == 2 &&
+            encoding.inputs() <= 20) {
+            const Classifier::Plain& plain = classifier.network().output();
             std::cout << "weights: ";
             for (const double weight : plain.weights().row(1) - plain.weights().row(0))
                 std::cout << ' ' << weight;

@@ -91,8 +91,8 @@ TEST_CASE("a model from fit_table goes on learning, and can be fitted again") {
 TEST_CASE("with two classes the textbook's classifier has the single output's weights") {
     const Table gate(Text("a,b,y\n1,1,1\n1,0,-1\n0,1,-1\n0,0,-1\n"));
     const Classifier classifier = Classifier::train(gate, Options::textbook(), {.threshold = 0.2});
-    CHECK(classifier.output().weights().row(1) == Eigen::RowVector2d(2, 3));
-    CHECK(classifier.output().bias()[1] == -4);
+    CHECK(classifier.network().output().weights().row(1) == Eigen::RowVector2d(2, 3));
+    CHECK(classifier.network().output().bias()[1] == -4);
     CHECK(Cell('M').text == "M");
 }
 

@@ -1,28 +1,13 @@
 // Learns from a training file how cells become inputs and labels, and applies that to any later file.
 #pragma once
 
-#include <variant>
-
-#include "libsvm.hpp"
+#include "classes.hpp"
+#include "dataset.hpp"
+#include "libsvm_inputs.hpp"
 #include "table/matching.hpp"
 #include "table/roles.hpp"
 
 namespace perceptron {
-
-/// A file as a model sees it.
-struct Dataset {
-    using Dense = Eigen::Matrix<double, Dynamic, Dynamic, Eigen::RowMajor>;
-    using Sparse = Eigen::SparseMatrix<double, Eigen::RowMajor>;
-    static constexpr int unlabelled = -1;
-
-    std::variant<Dense, Sparse> samples;
-    std::vector<int> labels;  ///< a class, `unlabelled`, or the number of classes plus a place in `unseen`
-    std::vector<std::string> unseen;   ///< labels that the training file did not have
-    std::vector<std::string> notices;  ///< what a user should know of how it was read
-    std::vector<Index> empty{};        ///< rows of empty cells, which get no answer
-
-    Index rows() const { return detail::size_of(labels); }
-};
 
 class Encoding {
 public:
@@ -30,17 +15,24 @@ public:
 
     explicit Encoding(const Table& table) : missing_(table.options().missing) {
         const Index label = table.label_column();
-        learn_classes(table.source() + ": " + table.describe(label),
-                      table.text(label, detail::spared_word(table, label)).words);
+        classes_ = detail::classes_of(table.source() + ": " + table.describe(label),
+                                      table.text(label, detail::spared_word(table, label)).words, notices_);
         if (table.used_columns() < table.columns())
             notices_.push_back("the rows end in empty cells, which are left out, so the last column is " +
                                table.describe(table.used_columns() - 1));
         columns_ = detail::assign_roles(table, notices_);
         learn(table, detail::Order{table.rows()}.thinned(table.rows()));
-        if (inputs() == 0)
+        if (inputs() == 0 && text_columns() == 0)
             table.fail("no column is usable as an input", notices_.empty() ? "" : ": ",
                        notices_.empty() ? "" : notices_.back());
-        detail::check_model_size(inputs(), classes_.size());
+        detail::check_model_size(std::max<Index>(inputs(), 1), classes_.size());
+    }
+
+    /// For texts without a table. They count as the columns "label" and "text". `source` is the name for
+    /// messages.
+    Encoding(const std::string& source, const LabelledTexts& texts)
+        : columns_{{"label", Role::label}, {"text", Role::words}} {
+        classes_ = detail::classes_of(source + ": the label", texts.labels.words, notices_);
     }
 
     /// The same classes and kinds of column, with fill values, categories and the rest learned from only
@@ -55,33 +47,46 @@ public:
         return other;
     }
 
-    /// For LIBSVM files. `source` is the name for messages.
-    Encoding(const std::string& source, const LibsvmLabels& labels, LibsvmShape shape) : shape_(shape) {
+    /// For LIBSVM files. Given the inputs that occur, in rising order, it leaves out the rest if they are
+    /// very many.
+    Encoding(const std::string& source, const LibsvmLabels& labels, LibsvmShape shape,
+             std::vector<int> used = {})
+        : libsvm_(std::in_place, shape, std::move(used)) {
         detail::Words words;
         for (const auto& [value, label] : labels) words.add(label.spelling, 0, label.rows);
-        learn_classes(source + ": the label", words);
+        classes_ = detail::classes_of(source + ": the label", words, notices_);
         if (shape.inputs == 0) detail::fail<std::runtime_error>(source, ": no row has an input");
-        detail::check_model_size(inputs(), classes_.size());
     }
 
     const Vocabulary& classes() const { return classes_; }
 
     /// Of the training table; none for LIBSVM.
     const std::vector<Column>& columns() const { return columns_; }
-    const std::optional<LibsvmShape>& libsvm_shape() const { return shape_; }
+    std::optional<LibsvmShape> libsvm_shape() const {
+        return libsvm_ ? std::optional(libsvm_->shape()) : std::nullopt;
+    }
 
     /// What was left out or merged when it was learned.
     const std::vector<std::string>& notices() const { return notices_; }
 
+    Index text_columns() const {
+        return std::count_if(columns_.begin(), columns_.end(),
+                             [](const Column& column) { return column.role == Role::words; });
+    }
+
+    /// Whether a row is one text and nothing else.
+    bool reads_lines() const { return inputs() == 0 && text_columns() == 1; }
+
+    /// Not counting the words of free text.
     Index inputs() const {
-        Index count = shape_ ? shape_->inputs : 0;
+        Index count = libsvm_ ? libsvm_->inputs() : 0;
         for (const Column& column : columns_) count += column.inputs();
         return count;
     }
 
     /// Such as "age", "sex=male" or "column 3".
     std::string input_name(Index input) const {
-        if (shape_) return "index " + std::to_string(input + shape_->base);
+        if (libsvm_) return "index " + std::to_string(libsvm_->index_of(input));
         std::size_t j = 0;
         for (; input >= columns_.at(j).inputs(); ++j) input -= columns_[j].inputs();
         const std::string name =
@@ -89,32 +94,65 @@ public:
         return name + columns_[j].input_name(input);
     }
 
-    /// Reads a file in the format of the training file.
+    /// Reads a file in the format of the training file; or if it `reads_lines()`, a text from each line.
     /// Of the options, those on the layout and missing values apply.
-    Dataset read(Source source, TableOptions options = {}) const {
-        Lines lines(std::move(source));
-        if (shape_) return encode(read_libsvm(lines, shape_));
+    Dataset read(Source source, const TableOptions& options = {}) const {
+        Dataset all{Dataset::Dense(0, inputs()), {}, {}, {}, {}, Texts::in_columns(text_columns())};
+        read(
+            std::move(source), options, [&](Dataset& data) { all = std::move(data); },
+            std::numeric_limits<Index>::max());
+        return all;
+    }
+
+    /// The same, with `use(piece)` for about `bytes` of LIBSVM rows or lines of text at a time, and for those
+    /// of a pipe as they arrive. A table is one piece.
+    void read(Source source, TableOptions options, const std::function<void(Dataset&)>& use,
+              Index bytes = 1 << 22) const {
+        Lines lines(std::move(source), reads_lines());
+        const bool told = options.separator != 0 || options.header == true;
+        if (reads_lines() && !told && !options.lines)
+            options.separator = detail::separator_of_texts(columns_, classes_, lines.arrived()).value_or(0);
+        const bool bare = reads_lines() && (options.lines || (!told && options.separator == 0));
+        if (options.lines && !bare)
+            lines.source().fail("the model needs more than a line of text (option: lines)");
+        if (libsvm_ || bare) {
+            if (bytes == std::numeric_limits<Index>::max()) lines.be_patient();
+            const auto next = [&] {
+                return bare ? encode(read_text_lines(lines, bytes))
+                            : encode(read_libsvm(lines, libsvm_->shape(), bytes));
+            };
+            for (Dataset piece = next(); piece.rows() > 0; piece = next()) use(piece);
+            return;
+        }
         if (is_libsvm(lines))
             lines.source().fail("it is a LIBSVM file, but the model was trained on a table");
         options.label.clear();
         options.missing.insert(options.missing.end(), missing_.begin(), missing_.end());
-        return encode(Table(lines, std::move(options), [&](const std::vector<std::string>& cells) {
+        Dataset data = encode(Table(lines, std::move(options), [&](const std::vector<std::string>& cells) {
             return detail::judge_header(columns_, classes_, cells);
         }));
+        use(data);
     }
 
     /// One row of a table, given as its cells.
     Dataset encode(const std::vector<std::string>& cells) const {
-        return encode(Table(cells, {.missing = missing_}));
+        if (cells.size() != 1 || !reads_lines()) return encode(Table(cells, {.missing = missing_}));
+        return {Dataset::Dense(1, 0), {Dataset::unlabelled}, {}, {}, {}, cells};
     }
 
-    static std::string dropped_notice(Index entries) {
-        return std::to_string(entries) + " entries have an index that training never saw, and are left out";
+    Dataset encode(LabelledTexts&& file) const {
+        if (!reads_lines()) detail::fail("encode: the model needs more than a text");
+        Dataset data{Dataset::Dense(file.texts.size(), 0), {}, {}, {}, {}, std::move(file.texts)};
+        label(file.labels, data);
+        return data;
     }
 
     Dataset encode(LibsvmData&& file) const {
+        if (!libsvm_) detail::fail("encode: it is a LIBSVM file, but the model was trained on a table");
         Dataset data;
-        if (file.dropped > 0) data.notices.push_back(dropped_notice(file.dropped));
+        libsvm_->narrow(file);
+        if (file.dropped > 0)
+            data.notices.emplace_back("entries with an index that training never saw are left out");
         detail::TextColumn text;
         for (Index i = 0; i < file.labels.size(); ++i)
             text.rows.push_back(file.label(i).empty() ? -1 : text.words.add(file.label(i), 0));
@@ -125,7 +163,7 @@ public:
 
     /// Matches columns by name if both tables have a header, and otherwise by place. The label may be absent.
     Dataset encode(const Table& table) const {
-        if (shape_) table.fail("it is a table, but the model was trained on a LIBSVM file");
+        if (libsvm_) table.fail("it is a table, but the model was trained on a LIBSVM file");
         Dataset data;
         if (table.title_lines() > 0)
             data.notices.push_back("skipped " + std::to_string(table.title_lines()) +
@@ -147,6 +185,14 @@ public:
             if (columns_[j].inputs() > 0)
                 feeds.push_back({columns_[j], input, columns_[j].read(table, places[j], data.notices)});
         }
+        data.texts = Texts::in_columns(text_columns());
+        for (Index i = 0; i < table.rows() && data.texts.columns() > 0; ++i) {
+            for (std::size_t j = 0; j < columns_.size(); ++j) {
+                if (columns_[j].role == Role::words) data.texts.add(table.spelled(i, places[j]));
+            }
+        }
+        // An empty text has an answer.
+        if (inputs() == 0) data.empty.clear();
         const auto fill_row = [&](Index i, auto set) {
             for (const Feed& feed : feeds)
                 feed.column.encode(feed.cells, i, [&](Index j, double value) { set(feed.input + j, value); });
@@ -172,13 +218,18 @@ public:
 
     void fields(auto& archive) {
         classes_.fields(archive, "classes");
-        LibsvmShape shape = shape_.value_or(LibsvmShape{});
+        LibsvmShape shape = libsvm_shape().value_or(LibsvmShape{});
         archive.field("libsvm", shape.inputs, shape.base);
-        if (archive.reading && shape.inputs != 0) shape_ = shape;
+        if (archive.reading && shape.inputs != 0) libsvm_.emplace(shape);
+        if (libsvm_) libsvm_->fields(archive);
         archive.list("missing", missing_);
         archive.objects("columns", columns_);
         archive.require((shape.base == 0 || shape.base == 1) && detail::size_of(columns_) <= max_columns &&
-                            columns_.empty() != (shape.inputs == 0),
+                            columns_.empty() != (shape.inputs == 0) &&
+                            (libsvm_ || std::count_if(columns_.begin(), columns_.end(),
+                                                      [](const Column& column) {
+                                                          return column.role == Role::label;
+                                                      }) == 1),
                         "its encoding");
     }
 
@@ -213,40 +264,6 @@ private:
         data.notices.push_back(doubt);
     }
 
-    void learn_classes(const std::string& where, const detail::Words& labels) {
-        const Index spellings = detail::size_of(labels.all());
-        Index rows = 0;
-        for (const auto& word : labels.all()) rows += word.count;
-        const auto fail = [&](const auto&... parts) { detail::fail<std::runtime_error>(where, parts...); };
-        const auto fractions = std::count_if(labels.all().begin(), labels.all().end(), [](const auto& word) {
-            const double value = detail::parse(word.text).value_or(0);
-            return value != std::floor(value);
-        });
-        const auto lone = std::find_if(labels.all().begin(), labels.all().end(),
-                                       [](const auto& word) { return word.count == 1; });
-        if (fractions > 20 && 2 * fractions > spellings && lone != labels.all().end())
-            fail(" is a quantity, with ", spellings,
-                 " different numbers, and not a class; sort it into bands first, or name another column "
-                 "(option: label)");
-        if (spellings > max_classes)
-            fail(" has more than the limit of ", max_classes, " classes; is it the label? (option: label)");
-        if (rows > 20 && 2 * spellings > rows)
-            fail(" has ", spellings, " different values in ", rows,
-                 " rows, so they are not classes; is it the label? (option: label)");
-        classes_ = Vocabulary::of(labels);
-        if (classes_.size() < 2)
-            fail(" has ", classes_.size() == 0 ? "no value" : "only one value",
-                 ", and a classifier needs two classes (option: label)");
-        if (classes_.size() < spellings)
-            notices_.emplace_back(
-                "labels that differ only in letter case, a final full stop or how a whole number is written "
-                "count "
-                "as one class");
-        if (classes_.size() == spellings && rows > 2 * spellings && lone != labels.all().end())
-            notices_.push_back("only one row has the label " + cite(lone->text) +
-                               "; is it a misspelling, a header or a total?");
-    }
-
     void label(const detail::TextColumn& text, Dataset& data) const {
         std::vector<int> class_of;
         for (const auto& word : text.words.all()) {
@@ -262,7 +279,7 @@ private:
     Vocabulary classes_;
     std::vector<Column> columns_;
     std::vector<std::string> missing_;
-    std::optional<LibsvmShape> shape_;
+    std::optional<detail::LibsvmInputs> libsvm_;
     std::vector<std::string> notices_;
 };
 

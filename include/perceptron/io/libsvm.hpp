@@ -32,6 +32,20 @@ struct LibsvmData {
     LibsvmShape shape;
     Index dropped = 0;  ///< entries outside the shape that was given
 
+    /// Adds the inputs that occur here, plus `shift`, to a list of them, which it keeps in rising order.
+    void list_inputs(std::vector<int>& inputs, int shift = 0) const {
+        std::vector<bool> seen(detail::extent(samples.cols()));
+        const auto known = detail::size_of(inputs);
+        for (const int input : std::span(samples.innerIndexPtr(), detail::extent(samples.nonZeros()))) {
+            if (!seen[detail::extent(input)] &&
+                !std::binary_search(inputs.begin(), inputs.begin() + known, input + shift))
+                inputs.push_back(input + shift);
+            seen[detail::extent(input)] = true;
+        }
+        std::sort(inputs.begin() + known, inputs.end());
+        std::inplace_merge(inputs.begin(), inputs.begin() + known, inputs.end());
+    }
+
     /// A row's label as the file spells it; empty if it has none.
     std::string_view label(Index row) const {
         return kernels::is_finite(labels[row]) ? classes.at(labels[row]).spelling : std::string_view();

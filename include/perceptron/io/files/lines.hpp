@@ -46,6 +46,21 @@ public:
         return static_cast<std::size_t>(stream_->gcount());
     }
 
+    /// Whether a read has met the end.
+    bool ended() const { return stream_->eof(); }
+
+    /// As `read`, but once a line has ended it waits for no more.
+    std::size_t read_arrived(char* to, std::size_t count) {
+        std::size_t done = 0;
+        for (bool ended = false; done < count && !ended && read(to + done, 1) == 1;) {
+            const std::size_t more = 1 + static_cast<std::size_t>(stream_->readsome(
+                                             to + done + 1, static_cast<std::streamsize>(count - done - 1)));
+            ended = std::string_view(to + std::exchange(done, done + more), more).find('\n') !=
+                    std::string_view::npos;
+        }
+        return done;
+    }
+
     /// Throws `std::runtime_error`, with the name in front.
     template <class... Parts>
     [[noreturn]] void fail(const Parts&... parts) const {
@@ -74,7 +89,8 @@ inline void refuse_foreign(const Source& source, std::string_view start) {
     }
     const bool wide = start.size() >= 4 && (start[0] == 0) != (start[1] == 0) &&
                       (start[2] == 0) == (start[0] == 0) && (start[3] == 0) == (start[1] == 0);
-    if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff") || wide)
+    const bool marked = start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff");
+    if ((marked && start.find('\0') != std::string_view::npos) || wide)
         source.fail("it is UTF-16 text; save it as UTF-8");
 }
 
@@ -92,22 +108,39 @@ inline std::string cite(std::string_view text) {
 /// The lines of a text, whether they end in LF, CRLF or CR. A byte-order mark is skipped.
 class Lines {
 public:
-    explicit Lines(Source source) : source_(std::move(source)) {
+    /// With `prompt`, a line is given as soon as it has arrived, whatever its bytes, until `preview` is
+    /// called.
+    explicit Lines(Source source, bool prompt = false) : source_(std::move(source)), prompt_(prompt) {
         refill();
         detail::refuse_foreign(source_, buffer_);
         if (buffer_.starts_with("\xef\xbb\xbf")) next_ = 3;
-        if (buffer_.find('\0') != std::string::npos) source_.fail("it is not text: it holds zero bytes");
+        if (!prompt) refuse_zeros();
     }
+
+    /// The whole lines that can be had without waiting.
+    std::string_view arrived() const {
+        const std::string_view text = std::string_view(buffer_).substr(next_);
+        return exhausted_ ? text : text.substr(0, text.find_last_of("\r\n") + 1);
+    }
+
+    /// From now on it waits for whole blocks.
+    void be_patient() { prompt_ = false; }
+
+    /// Whether a prompt reader has given all the lines that have arrived.
+    bool would_wait() const { return prompt_ && buffer_.find('\n', next_) == std::string::npos; }
 
     /// The whole lines that have been read ahead: at the start about 256 KiB of them, and at least `count` if
     /// the text has so many and they are within the limit.
     std::string_view preview(Index count) {
+        if (std::exchange(prompt_, false)) {
+            if (!exhausted_) refill();
+            refuse_zeros();
+        }
         const auto ends = [&](char c) { return std::count(buffer_.begin(), buffer_.end(), c); };
         while (!exhausted_ && std::max(ends('\n'), ends('\r')) < count &&
                buffer_.size() <= detail::extent(max_line_bytes))
             refill();
-        const std::string_view text = std::string_view(buffer_).substr(next_);
-        return exhausted_ ? text : text.substr(0, text.find_last_of("\r\n") + 1);
+        return arrived();
     }
 
     /// How many things to make room for, if the lines so far have given `count` and need more.
@@ -122,7 +155,7 @@ public:
     bool next(std::string_view& line) {
         std::size_t end = find_end();
         // A CR at the end of the buffer may be half of a CRLF.
-        for (; end + 1 >= buffer_.size() && !exhausted_; end = find_end()) {
+        for (; end + 1 >= buffer_.size() && buffer_[end] != '\n' && !exhausted_; end = find_end()) {
             if (buffer_.size() - next_ > detail::extent(max_line_bytes) + 2) break;
             refill();
         }
@@ -155,6 +188,10 @@ public:
     }
 
 private:
+    void refuse_zeros() const {
+        if (buffer_.find('\0') != std::string::npos) source_.fail("it is not text: it holds zero bytes");
+    }
+
     std::size_t find_end() {
         // Each search is remembered, or a text without one of the two
         // would be scanned to its end for every line.
@@ -170,11 +207,13 @@ private:
         const std::size_t kept = buffer_.size();
         const std::size_t wanted = std::max<std::size_t>(kept, 1U << 18U);
         buffer_.resize(kept + wanted);
-        buffer_.resize(kept + source_.read(buffer_.data() + kept, wanted));
-        exhausted_ = buffer_.size() < kept + wanted;
+        char* const to = buffer_.data() + kept;
+        buffer_.resize(kept + (prompt_ ? source_.read_arrived(to, wanted) : source_.read(to, wanted)));
+        exhausted_ = source_.ended();
     }
 
     Source source_;
+    bool prompt_;
     std::string buffer_;
     std::string_view ending_;
     std::size_t next_ = 0;

@@ -8,7 +8,7 @@
 namespace perceptron {
 
 /// Saved files hold these numbers.
-enum class Role { unused = 0, label = 1, number = 2, text = 3, date = 4 };
+enum class Role { unused = 0, label = 1, number = 2, text = 3, date = 4, words = 5 };
 
 namespace detail {
 
@@ -100,7 +100,9 @@ struct Cells {
 }  // namespace detail
 
 /// A number gives its value. A date gives its days since 1970, weekday and month, and a time its hour. Text
-/// gives a 1 for its category. One more input is 1 where the value is missing, if any was in training.
+/// gives a 1 for its category. One more input is 1 where the value is missing, if any was in training. Free
+/// text
+/// (`Role::words`) gives no input: it goes to the words layer as it is.
 struct Column {
     std::string name;
     Role role = Role::unused;
@@ -118,6 +120,9 @@ struct Column {
     bool hours = false;
 
     Index inputs() const { return own_inputs() + (gaps ? 1 : 0); }
+
+    /// Whether a later file must have it.
+    bool needed() const { return inputs() > 0 || role == Role::words; }
 
     /// What follows the column's name, such as "=male" or " (weekday)".
     std::string input_name(Index input) const {
@@ -197,6 +202,7 @@ struct Column {
 
     /// Learns all but its kind from these rows of its training table.
     void learn(const Table& table, Index place, const std::vector<int>& rows) {
+        if (role == Role::words) return;
         if (role == Role::text) return learn_categories(table, place, rows);
         std::vector<double> values;
         if (role == Role::number) {
@@ -227,7 +233,7 @@ struct Column {
 
     void fields(auto& archive) {
         archive.field("column", name, role, fill);
-        archive.require(role <= (archive.version() == 1 ? Role::text : Role::date), "a column's role");
+        archive.require(role <= (archive.version() == 1 ? Role::text : Role::words), "a column's role");
         if (role == Role::text) categories.fields(archive, "categories");
         if (archive.version() == 1) {
             plain = true;

@@ -75,6 +75,16 @@ struct Preview {
         if (!rows.empty() && width > 1) regular = most / static_cast<double>(rows.size());
     }
 
+    /// Whether its first whole row has no cell that is empty or ends in another separator, as where it only
+    /// pads.
+    bool parts_cleanly() const {
+        const auto whole = std::find_if(rows.begin(), rows.end(),
+                                        [&](const PreviewRow& row) { return size_of(row.cells) == width; });
+        return whole != rows.end() && whole->count([](const std::string& cell) {
+            return cell.empty() || cell.find_last_of(",;|") == cell.size() - 1;
+        }) == 0;
+    }
+
     /// Whether there are commas outside quotes, and all of them lie within numbers.
     bool commas_are_decimal() const {
         return std::all_of(rows.begin(), rows.end(), [&](const PreviewRow& row) {
@@ -114,6 +124,10 @@ inline Preview choose_separator(std::string_view text, char decimal) {
         if (best == nullptr || (preview.separator == ' ' ? evener : preview.width > best->width))
             best = &preview;
     }
+    // Free text has commas, and may well have as many in most rows, but it has no tabs.
+    if (const Preview& tabs = previews[1];
+        best != nullptr && best->separator != ' ' && tabs.regular >= best->regular && tabs.parts_cleanly())
+        return tabs;
     return best != nullptr ? *best : previews[decimal_commas ? 2 : 0];
 }
 

@@ -1,6 +1,7 @@
 // Finds the columns of a training table again in a later table.
 #pragma once
 
+#include "../text_lines.hpp"
 #include "column.hpp"
 
 namespace perceptron::detail {
@@ -17,7 +18,7 @@ inline std::optional<bool> judge_header(const std::vector<Column>& columns, cons
     Index needed = 0;
     for (const Column& column : columns) {
         if (!column.name.empty()) names.insert(name_key(column.name));
-        needed += column.inputs() > 0 ? 1 : 0;
+        needed += column.needed() ? 1 : 0;
     }
     Index named = 0;
     Index named_words = 0;
@@ -45,6 +46,45 @@ inline std::optional<bool> judge_header(const std::vector<Column>& columns, cons
     return std::nullopt;
 }
 
+/// For a model that reads one text: the separator if these lines start a table, and nothing if each is a
+/// text. A table shows by a header with the model's column names, or by its classes in their place.
+inline std::optional<char> separator_of_texts(const std::vector<Column>& columns, const Vocabulary& classes,
+                                              std::string_view start) {
+    const std::vector<std::string_view> lines = first_lines(start, 20);
+    const auto place_of = [&](Role role) {
+        return extent(std::find_if(columns.begin(), columns.end(),
+                                   [&](const Column& column) { return column.role == role; }) -
+                      columns.begin());
+    };
+    const auto is_name = [&](std::string_view cell) {
+        return !cell.empty() && std::any_of(columns.begin(), columns.end(), [&](const Column& column) {
+            return name_key(column.name) == name_key(cell);
+        });
+    };
+    std::vector<std::string_view> cells;
+    std::string scratch;
+    for (const char separator : {'\t', ',', ';', '|'}) {
+        std::size_t labelled = 0;
+        for (const std::string_view line : lines) {
+            if (split(line, separator, cells, scratch, false) != Split::done || cells.size() < 2) continue;
+            const auto names = std::count_if(cells.begin(), cells.end(), is_name);
+            if (names > 1 || (names == 1 && line == lines[0] && line.find(' ') == std::string_view::npos))
+                return separator;
+            // In a sentence, a space follows the comma.
+            const bool sentence = separator != '\t' && line.substr(line.find(separator) + 1).starts_with(' ');
+            labelled += cells.size() == columns.size() && !sentence &&
+                                classes.find(cells.at(place_of(Role::label))) >= 0
+                            ? 1U
+                            : 0U;
+        }
+        if (2 * labelled > lines.size()) return separator;
+    }
+    const bool lone_name = !lines.empty() && split(lines[0], ',', cells, scratch) == Split::done &&
+                           cells.size() == 1 && !cells[0].empty() &&
+                           name_key(cells[0]) == name_key(columns.at(place_of(Role::words)).name);
+    return lone_name ? std::optional('\t') : std::nullopt;
+}
+
 /// For each of the model's columns, its place in the table, or -1.
 inline std::vector<Index> match_columns(const std::vector<Column>& columns, const Table& table) {
     std::vector<Index> places(columns.size(), -1);
@@ -58,7 +98,7 @@ inline std::vector<Index> match_columns(const std::vector<Column>& columns, cons
             if (first != last) {
                 places[j] = (exact != last ? exact : first)->second;
                 free.erase(exact != last ? exact : first);
-            } else if (columns[j].inputs() > 0) {
+            } else if (columns[j].needed()) {
                 table.fail("it has no column named ", cite(columns[j].name),
                            ", which the model needs; if its first row is data, say so (option: header no)");
             }

@@ -24,6 +24,8 @@ struct TableOptions {
     std::optional<bool> header{};        ///< empty to find out
     DateOrder dates = DateOrder::unknown;
     bool literal = false;  ///< no value is wild and no category rare: the inputs are the cells as they stand
+    std::vector<std::string> words{};  ///< columns that hold free text, whatever they look like
+    bool lines = false;                ///< each line of a later file is a text, whatever it looks like
 
     bool declares_missing(std::string_view cell) const {
         return std::find(missing.begin(), missing.end(), cell) != missing.end();

@@ -107,12 +107,28 @@ inline std::string usual_unit(const Table& table, Index column) {
         ->first;
 }
 
+/// Whether a tenth of a column's rows hold words that no other has, as new rows then will: categories could
+/// say nothing of those.
+inline bool keeps_changing(const Table& table, Index column) {
+    const auto& words = table.words(column).all();
+    const auto lone =
+        std::count_if(words.begin(), words.end(), [](const Words::Word& word) { return word.count == 1; });
+    Index filled = table.numbers(column);
+    for (const Words::Word& word : words) filled += table.is_missing(word.text) ? 0 : word.count;
+    return 10 * lone >= filled && (lone >= 20 || 2 * lone > filled);
+}
+
 /// Sets the role and the format, and returns why the column is left out, if it is.
 inline std::string assign_role(Column& column, const Table& table, Index place, Role declared) {
     const auto& words = table.words(place).all();
     Index filled = table.numbers(place);
     for (const Words::Word& word : words) filled += table.is_missing(word.text) ? 0 : word.count;
     if (filled == 0) return "it is empty";
+    if (declared == Role::words || (declared == Role::unused && keeps_changing(table, place) &&
+                                    table.has_phrases(place) && 2 * table.numbers(place) < filled)) {
+        column.role = Role::words;
+        return "";
+    }
     if (declared == Role::unused && table.numbers(place) == 0) {
         if (const std::optional<Reading> dates = read_dates(table, place, DateOrder::unknown, filled / 20)) {
             column.role = Role::date;
@@ -140,7 +156,8 @@ inline std::string assign_role(Column& column, const Table& table, Index place, 
     const Index kinds = size_of(table.text(place).words.all());
     if (declared != Role::text && (kinds >= 10 ? 2 * kinds > filled : kinds >= 5 && kinds == filled)) {
         return "it holds names or ids, " + std::to_string(kinds) + " different ones in " +
-               std::to_string(filled) + " rows (to keep it, option: text " + std::to_string(place + 1) + ")";
+               std::to_string(filled) + " rows (to keep it, option: words " + std::to_string(place + 1) +
+               " or option: text " + std::to_string(place + 1) + ")";
     }
     column.role = Role::text;
     return "";
@@ -152,7 +169,7 @@ inline std::vector<Column> assign_roles(const Table& table, std::vector<std::str
     const TableOptions& options = table.options();
     for (const auto& [names, role] :
          {std::pair(&options.numeric, Role::number), std::pair(&options.text, Role::text),
-          std::pair(&options.ignore, Role::unused)}) {
+          std::pair(&options.words, Role::words), std::pair(&options.ignore, Role::unused)}) {
         for (const std::string& name : *names) declared[table.column(name)] = role;
     }
     const Index label = table.label_column();
@@ -161,16 +178,28 @@ inline std::vector<Column> assign_roles(const Table& table, std::vector<std::str
     declared[label] = Role::label;
 
     std::vector<Column> columns;
+    std::map<Index, std::string> reasons;
+    std::vector<Index> open;  // the columns that could be the only input
     for (Index j = 0; j < table.used_columns(); ++j) {
-        Column& column = columns.emplace_back(Column{table.name(j)});
-        const auto given = declared.find(j);
-        if (given != declared.end() && (given->second == Role::label || given->second == Role::unused)) {
-            column.role = given->second;
-        } else if (const std::string reason =
-                       assign_role(column, table, j, given != declared.end() ? given->second : Role::unused);
-                   !reason.empty()) {
-            notices.push_back(table.describe(j) + " is left out: " + reason);
-        }
+        const Role given = declared.contains(j) ? declared[j] : Role::unused;
+        Column& column =
+            columns.emplace_back(Column{table.name(j), given == Role::label ? given : Role::unused});
+        if (declared.contains(j) && given <= Role::label) continue;
+        reasons[j] = assign_role(column, table, j, given);
+        if (reasons[j].empty() || (2 * table.numbers(j) < table.rows() && keeps_changing(table, j)))
+            open.push_back(j);
+    }
+    // Names and ids are of no use beside other columns. By themselves they are text, as domain names are.
+    if (open.size() > 1)
+        std::erase_if(open, [&](Index j) { return !reasons[j].empty() && named_as_id(table, j); });
+    if (open.size() == 1 && !declared.contains(open[0]) && keeps_changing(table, open[0]) &&
+        size_of(table.words(open[0]).all()) >= 5) {
+        Role& role = columns[extent(open[0])].role;
+        if (role == Role::unused || role == Role::text)
+            std::tie(role, reasons[open[0]]) = std::pair(Role::words, "");
+    }
+    for (const auto& [j, reason] : reasons) {
+        if (!reason.empty()) notices.push_back(table.describe(j) + " is left out: " + reason);
     }
     return columns;
 }

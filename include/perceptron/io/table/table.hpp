@@ -3,6 +3,7 @@
 
 #include <Eigen/Core>
 
+#include "../../samples/order.hpp"
 #include "decimals.hpp"
 #include "layout.hpp"
 #include "spelling.hpp"
@@ -79,9 +80,38 @@ public:
         fail("there is no column ", cite(which), "; give a number from 1 to ", columns(), names);
     }
 
-    /// The column that the options name, or else the last that is in use.
+    /// The column that the options name, or else the last that is in use; but of two, the first if the second
+    /// holds words that mostly differ, as when each label stands before its text.
     Index label_column() const {
-        return options_.label.empty() ? used_columns() - 1 : column(options_.label);
+        if (!options_.label.empty()) return column(options_.label);
+        const auto kinds = [&](Index j) { return detail::size_of(words(j).all()); };
+        const bool declared = !options_.words.empty() && column(options_.words[0]) == 1;
+        const bool label_first =
+            used_columns() == 2 &&
+            (declared || (2 * kinds(1) > rows() && kinds(1) > std::max<Index>(kinds(0), 2) &&
+                          (rows() > 20 || has_phrases(1))));
+        return label_first ? 0 : used_columns() - 1;
+    }
+
+    /// Whether a column reads like sentences, and not like names, addresses or codes: a cell has on average
+    /// two words that start in lower case, or eight of any kind. A character of a script without spaces
+    /// counts as a word.
+    bool has_phrases(Index column) const {
+        double phrases = 0;
+        const std::vector<int> some = detail::Order{detail::size_of(words(column).all())}.thinned(256);
+        for (const int word : some) {
+            const std::string_view text =
+                std::string_view(words(column).all()[detail::extent(word)].text).substr(0, 200);
+            if (text.find(' ') == std::string_view::npos &&
+                std::all_of(text.begin(), text.end(), [](unsigned char c) { return c < 0x80; }))
+                continue;
+            for (unsigned char before = ' '; const unsigned char c : text) {
+                if (std::exchange(before, c) == ' ' && c != ' ')
+                    phrases += (c >= 'a' && c <= 'z') || c >= 0xc3 ? 0.5 : 0.125;
+                if (c >= 0xe0) phrases += 0.125;
+            }
+        }
+        return phrases >= static_cast<double>(some.size()) && !some.empty();
     }
 
     std::optional<double> number(Index row, Index column) const {
@@ -181,6 +211,14 @@ public:
             }
         }
         return result;
+    }
+
+    /// A cell as it was written, but for a number's decimal mark and exponent.
+    std::string spelled(Index row, Index column) const {
+        if (word(row, column) >= 0) return words(column).all()[detail::extent(word(row, column))].text;
+        const detail::Spelling spelling = spellings_[row * columns() + column];
+        return spelling.is_long() ? at(column).long_numbers.at(row)
+                                  : spelling.of(number(row, column).value_or(0));
     }
 
     /// Throws with the file's name in front.

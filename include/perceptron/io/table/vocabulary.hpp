@@ -21,13 +21,14 @@ public:
     };
 
     int add(std::string_view text, Index line, Index times = 1) {
-        auto found = numbers_.find(text);
-        if (found == numbers_.end()) {
-            found = numbers_.emplace(text, static_cast<int>(words_.size())).first;
-            words_.push_back({std::string(text), 0, line});
-        }
-        words_[extent(found->second)].count += times;
-        return found->second;
+        // Each text is kept once: the map has only its hash, or the next free number after that.
+        std::uint64_t hash = fnv1a(text);
+        auto found = numbers_.try_emplace(hash, static_cast<int>(words_.size()));
+        while (!found.second && words_[extent(found.first->second)].text != text)
+            found = numbers_.try_emplace(++hash, static_cast<int>(words_.size()));
+        if (found.second) words_.push_back({std::string(text), 0, line});
+        words_[extent(found.first->second)].count += times;
+        return found.first->second;
     }
 
     void count_again(int word) { ++words_[extent(word)].count; }
@@ -35,15 +36,7 @@ public:
     const std::vector<Word>& all() const { return words_; }
 
 private:
-    /// Words are short, so FNV-1a in place beats a call of the standard hash.
-    struct Hash {
-        using is_transparent = void;
-        std::size_t operator()(std::string_view text) const {
-            return static_cast<std::size_t>(detail::fnv1a(text));
-        }
-    };
-
-    std::unordered_map<std::string, int, Hash, std::equal_to<>> numbers_;
+    std::unordered_map<std::uint64_t, int> numbers_;
     std::vector<Word> words_;
 };
 

@@ -1,0 +1,80 @@
+// classify predict
+#pragma once
+
+#include "console.hpp"
+
+namespace classify {
+
+/// A spreadsheet would run a cell that starts like a formula, so that gets an apostrophe in front.
+inline std::string csv_cell(const std::string& label) {
+    std::string text = printable(label);
+    const std::string_view start =
+        std::string_view(text).substr(std::min(text.find_first_not_of(' '), text.size()));
+    if (start.size() > 1 && std::string_view("=+-@").find(start[0]) != std::string_view::npos &&
+        !parse_number(start))
+        text.insert(0, "'");
+    if (text.find_first_of(",;\"") == std::string::npos) return text;
+    return (std::ostringstream() << std::quoted(text, '"', '"')).str();
+}
+
+class Prediction {
+public:
+    explicit Prediction(const Arguments& arguments)
+        : arguments_(arguments), classifier_(load<Classifier>(open(arguments.model))) {
+        for (const std::string& name : classifier_.encoding().classes().names())
+            names_.push_back(arguments.probabilities || arguments.top > 0 ? csv_cell(name) : printable(name));
+    }
+
+    /// A table is read whole before anything is printed. Other files are answered piece by piece.
+    void run() {
+        if (arguments_.probabilities) {
+            output_ = "prediction";
+            for (const std::string& name : names_) output_ += "," + name;
+            output_ += '\n';
+        }
+        for_each_piece(classifier_.encoding(), arguments_.file, arguments_.table, [&](const Dataset& data) {
+            classifier_.for_each_row(
+                data, [&](Index row, std::optional<int> label, const Scores<double>& scores) {
+                    write(label, scores, std::binary_search(data.empty.begin(), data.empty.end(), row));
+                    if (output_.size() > 1U << 16U) flush();
+                });
+            flush();
+        });
+    }
+
+private:
+    void write(std::optional<int> label, const Scores<double>& scores, bool empty) {
+        const Index columns =
+            arguments_.probabilities ? scores.size() : std::min(arguments_.top, scores.size());
+        if (arguments_.top == 0 || empty)
+            output_ += label ? std::string_view(names_[static_cast<std::size_t>(*label)]) : "?";
+        if (empty) {
+            output_.append(static_cast<std::size_t>(arguments_.top > 0 ? 2 * columns - 1 : columns), ',');
+        } else if (columns > 0) {
+            Scores<double> chances = Softmax{}(scores, 0.0);
+            for (Index place = 0; place < columns; ++place) {
+                const Index k = arguments_.top > 0 ? Argmax{}(chances, 0.0) : place;
+                if (arguments_.top > 0)
+                    output_.append(place > 0 ? "," : "").append(names_[static_cast<std::size_t>(k)]);
+                std::array<char, 16> digits{','};
+                output_.append(digits.data(),
+                               std::to_chars(&digits[1], &digits.back(), std::exchange(chances[k], -1),
+                                             std::chars_format::fixed, 6)
+                                   .ptr);
+            }
+        }
+        output_ += '\n';
+    }
+
+    void flush() {
+        if (!(std::cout << output_).flush()) throw std::runtime_error("cannot write to standard output");
+        output_.clear();
+    }
+
+    const Arguments& arguments_;
+    const Classifier classifier_;
+    std::vector<std::string> names_;
+    std::string output_;
+};
+
+}  // namespace classify

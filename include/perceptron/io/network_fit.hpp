@@ -1,0 +1,165 @@
+// Chooses and trains the parts of a classifier.
+#pragma once
+
+#include "../workflows/blend.hpp"
+#include "network.hpp"
+
+namespace perceptron {
+
+/// What `Classifier::train` is to make.
+struct Choices {
+    bool linear =
+        false;  ///< no layers but the words. Options that are not calibrated, or that separate, imply it
+    Index units = 0;       ///< above 0: this many random units, in place of a table's other layers
+    double threshold = 0;  ///< reject a row unless the winner leads by more
+    std::function<void(const Report&)> on_epoch{};  ///< of each perceptron that is trained on the way
+};
+
+/// The rule that each perceptron has by default: the modified delta rule, or for the textbook's single output
+/// the fixed increment.
+struct UsualRule {
+    double rate = 1;
+};
+
+template <class R>
+concept RuleChoice = Rule<R> || std::same_as<R, UsualRule>;
+
+namespace detail {
+
+template <RuleChoice R>
+class NetworkFit {
+    using Plain = Network::Plain;
+
+public:
+    /// Rows without a label get the weight 0.
+    NetworkFit(const Dataset& data, Index classes, Options options, const Choices& choices, const R& rule)
+        : data_(data),
+          labels_(data.labels),
+          classes_(classes),
+          options_(std::move(options)),
+          choices_(choices),
+          rule_(rule) {
+        if (options_.warm_start) fail("train: there is no model to start warm from");
+        if (choices.units > 0 && data.inputs() == 0)
+            fail("train: random units need columns other than free text");
+        if (options_.sample_weights.empty() &&
+            std::count(labels_.begin(), labels_.end(), Dataset::unlabelled) > 0)
+            options_.sample_weights.assign(labels_.size(), 1);
+        for (std::size_t i = 0; i < std::min(labels_.size(), options_.sample_weights.size()); ++i) {
+            if (labels_[i] == Dataset::unlabelled) options_.sample_weights[i] = labels_[i] = 0;
+        }
+        Team alone;
+        examples_ = examples_of(data.view("train", data.inputs()), {classes}, labels_,
+                                checked<double>(options_), alone);
+    }
+
+    Network run() const {
+        if (data_.texts.columns() == 0 || data_.inputs() == 0) return parts(options_);
+        // Each part is fitted alone, and the two are weighed on rows that neither has seen. The third is the
+        // base rates.
+        Eigen::VectorXd factors = Eigen::Vector3d(0.7, 0.7, 0.3);
+        if (const HeldBack held = hold_back(*examples_, options_.seed, first_copies(data_));
+            !held.rows.empty() && options_.calibrate) {
+            Network trial = parts(without(held));
+            const Eigen::MatrixXd base =
+                trial.sparse->base_scores().transpose().replicate(size_of(held.rows), 1);
+            const Eigen::MatrixXd said =
+                trial.sparse->scores(trial.sparse_rows(data_), Order::of(held.rows)) - base;
+            trial.sparse.reset();
+            factors = blend_factors({trial.scores(data_, Order::of(held.rows)), said, base}, held, factors)
+                          .cwiseMax(1.0 / 64);
+        }
+        Network network = parts(options_);
+        Plain plain = network.output();
+        Parameters<double> p = plain.parameters();
+        std::optional<Experience<double>> experience = plain.experience();
+        p *= factors[0];
+        p.bias() += factors[2] * network.sparse->base_scores();
+        if (experience)
+            experience->calibration.rescale(factors[0], factors[2] * network.sparse->base_scores());
+        plain.set_parameters(std::move(p), std::move(experience));
+        network.set_output(std::move(plain));
+        network.sparse->become_evidence(factors[1]);
+        return network;
+    }
+
+private:
+    Options without(const HeldBack& held) const {
+        Options options = options_;
+        options.sample_weights.resize(labels_.size(), 1);
+        for (const int row : held.rows) options.sample_weights[extent(row)] = 0;
+        return options;
+    }
+
+    Network parts(Options options) const {
+        Network network;
+        if (data_.texts.columns() == 0 && too_wide_for_dense_weights()) {
+            network.sparse.emplace(data_.inputs(), classes_);
+        } else if (data_.inputs() > 0) {
+            network.dense = dense_part(options);
+        }
+        if (data_.texts.columns() > 0) {
+            std::vector<int> rows = Order{data_.rows()}.thinned(data_.rows());
+            std::erase_if(rows, [&](int row) {
+                return !options.sample_weights.empty() && options.sample_weights[extent(row)] == 0;
+            });
+            network.words.emplace().fit(data_.texts, Order::of(rows));
+            network.sparse.emplace(network.words->units(), classes_);
+            options.scale = false;  // the layer has done that
+        }
+        if (network.sparse)
+            network.sparse->fit(network.sparse_rows(data_), labels_, options, rule_for<Plain>(),
+                                choices_.on_epoch);
+        return network;
+    }
+
+    /// Inputs like words, each of which few samples have, for the default fit.
+    bool too_wide_for_dense_weights() const {
+        return examples_->samples.sparse() && data_.inputs() * classes_ > 1 << 18 && choices_.units == 0 &&
+               options_.until == Until::plateau && options_.calibrate &&
+               (data_.inputs() * classes_ > 1 << 24 || TableLayers<>::commonest(*examples_).second < 0.8);
+    }
+
+    Network::Model dense_part(const Options& options) const {
+        const Samples<double>& samples = examples_->samples;
+        const auto fitted = [&]<class Any>(Any model) {
+            model.fit(samples, labels_, options, rule_for<Any>(), reporting_to<Any>(choices_.on_epoch));
+            return model;
+        };
+        Plain plain(choices_.units > 0 ? choices_.units : samples.inputs(), classes_);
+        if (choices_.units > 0) return fitted(Layered(samples.inputs(), plain));
+        if (classes_ == 2 && !needs_experience(options)) {
+            // The textbook has one output for two classes, with a dead zone. Its class 0 scores 0.
+            const auto single = fitted(Perceptron<double, Step>(samples.inputs(), choices_.threshold));
+            Parameters<double> p = plain.parameters();
+            p.weights().row(1) = single.weights();
+            p.bias()[1] = single.bias();
+            plain.set_parameters(std::move(p));
+            return plain;
+        }
+        if (choices_.linear || !options.calibrate || options.until == Until::separated) return fitted(plain);
+        return std::visit(
+            [](auto&& chosen) -> Network::Model { return std::forward<decltype(chosen)>(chosen); },
+            fit_table(plain, samples, labels_, options, rule_for<Plain>(), choices_.on_epoch));
+    }
+
+    template <class Any>
+    auto rule_for() const {
+        if constexpr (std::same_as<R, UsualRule>) {
+            return typename Any::DefaultRule{rule_.rate};
+        } else {
+            return rule_;
+        }
+    }
+
+    const Dataset& data_;
+    std::vector<int> labels_;
+    Index classes_;
+    Options options_;
+    const Choices& choices_;
+    const R& rule_;
+    std::optional<Examples<double>> examples_;
+};
+
+}  // namespace detail
+}  // namespace perceptron
