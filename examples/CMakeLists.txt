@@ -3,7 +3,7 @@ function(add_example name source)
     target_link_libraries(${name} PRIVATE perceptron::perceptron ${ARGN})
 endfunction()
 
-foreach(name embedded fashion_mnist intrusion_detection keystroke_login letters logic_gates spirals)
+foreach(name embedded fashion_mnist intrusion_detection keystroke_login languages letters logic_gates spirals)
     add_example(${name} ${name}.cpp)
 endforeach()
 target_compile_options(embedded PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-exceptions -fno-rtti>)

@@ -5,7 +5,7 @@ function(add_example_test name expected)
 endfunction()
 
 # Where the tests are built, the examples that print no timing share their build of the training code.
-foreach(name distributed intrusion_detection keystroke_login letters logic_gates spirals)
+foreach(name distributed intrusion_detection keystroke_login languages letters logic_gates spirals)
     if(TARGET ${name})
         target_link_libraries(${name} PRIVATE instances)
     endif()
