@@ -11,7 +11,6 @@ import io
 import re
 import subprocess
 import sys
-import time
 import warnings
 
 import lightgbm
@@ -19,6 +18,7 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
+from timing import best
 
 # The file, its label, and whether it has a header. A number is a place from 1.
 TABLES = """real/audit.csv|Risk real/cicids_heartbleed.csv|YY real/cicids_sample.csv|53 real/clamp.csv|class
@@ -29,16 +29,6 @@ tables/adult.data|15|bare tables/agaricus-lepiota.data|1|bare tables/bank.csv|y 
 tables/DSL-StrongPasswordData.csv|subject tables/iris.csv|5|bare tables/letter-recognition.data|1|bare
 tables/optdigits.tra|65|bare tables/penguins.csv|species tables/sonar.csv|61|bare tables/titanic-train.csv|Survived
 tables/wine.data|1|bare""".split()
-
-
-def best(job):
-    """The result, and the least time of up to three runs."""
-    times = []
-    while len(times) < 3 and sum(times) < 2:
-        start = time.perf_counter()
-        result = job()
-        times.append(time.perf_counter() - start)
-    return result, min(times)
 
 
 def money(column):
