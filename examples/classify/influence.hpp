@@ -93,12 +93,12 @@ inline std::vector<Influence> weight_influences(const Classifier& classifier, co
 inline std::vector<Influence> word_influences(const Classifier& classifier, const Dataset& data,
                                               std::size_t count) {
     const Network& network = classifier.network();
-    const Index affordable =
-        (Index{1} << 22) / (network.classes() + 64) * data.rows() / (1 + data.texts.bytes());
-    const std::vector<int> rows = spread_rows(data, std::clamp<Index>(affordable, 1, 1000));
+    const Index affordable = (Index{1} << 21) / (network.classes() + 64) * data.rows() /
+                             std::min(1 + data.texts.bytes(), 1024 * data.rows());
+    const std::vector<int> rows = spread_rows(data, std::clamp<Index>(affordable, 1, 250));
     std::map<std::string, std::pair<Eigen::VectorXd, double>> totals;  // the sum of its effects, and its rows
     for (const int row : rows) {
-        for (auto& [word, effects] : network.word_effects(data.texts, row, 4096)) {
+        for (auto& [word, effects] : network.word_effects(data.texts, row, 1024)) {
             auto& [sum, times] =
                 totals.try_emplace(word, Eigen::VectorXd::Zero(effects.size()), 0).first->second;
             sum += effects;

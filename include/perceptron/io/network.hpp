@@ -56,8 +56,8 @@ struct Network {
     }
 
     /// What the sparse weights read.
-    SparseRows sparse_rows(const Dataset& data) const {
-        if (!words) return SparseRows::of(data.view("predict", inputs()));
+    SparseBatch sparse_rows(const Dataset& data) const {
+        if (!words) return SparseBatch::of(data.view("predict", inputs()));
         if (data.texts.size() != data.rows()) detail::fail("predict: the model needs a text for each row");
         return words->units_of(data.texts);
     }

@@ -55,18 +55,15 @@ public:
 
     Network run() const {
         if (data_.texts.columns() == 0 || data_.inputs() == 0) return parts(options_);
-        // Each part is fitted alone, and the two are weighed on rows that neither has seen. The third is the
-        // base rates.
-        Eigen::VectorXd factors = Eigen::Vector3d(0.7, 0.7, 0.3);
+        // The words learn what the other columns leave open. The two are weighed on rows that neither has
+        // seen.
+        Eigen::VectorXd factors = Eigen::Vector2d(1, 1);
         if (const HeldBack held = hold_back(*examples_, options_.seed, first_copies(data_));
             !held.rows.empty() && options_.calibrate) {
             Network trial = parts(without(held));
-            const Eigen::MatrixXd base =
-                trial.sparse->base_scores().transpose().replicate(size_of(held.rows), 1);
-            const Eigen::MatrixXd said =
-                trial.sparse->scores(trial.sparse_rows(data_), Order::of(held.rows)) - base;
+            const Eigen::MatrixXd said = trial.sparse->scores(trial.sparse_rows(data_), Order::of(held.rows));
             trial.sparse.reset();
-            factors = blend_factors({trial.scores(data_, Order::of(held.rows)), said, base}, held, factors)
+            factors = blend_factors({trial.scores(data_, Order::of(held.rows)), said}, held, factors)
                           .cwiseMax(1.0 / 64);
         }
         Network network = parts(options_);
@@ -74,12 +71,10 @@ public:
         Parameters<double> p = plain.parameters();
         std::optional<Experience<double>> experience = plain.experience();
         p *= factors[0];
-        p.bias() += factors[2] * network.sparse->base_scores();
-        if (experience)
-            experience->calibration.rescale(factors[0], factors[2] * network.sparse->base_scores());
+        if (experience) experience->calibration.multiply(factors[0]);
         plain.set_parameters(std::move(p), std::move(experience));
         network.set_output(std::move(plain));
-        network.sparse->become_evidence(factors[1]);
+        network.sparse->multiply(factors[1]);
         return network;
     }
 
@@ -98,6 +93,9 @@ private:
         } else if (data_.inputs() > 0) {
             network.dense = dense_part(options);
         }
+        const RowMatrix<float> head_start = network.dense && data_.texts.columns() > 0
+                                                ? network.scores(data_, {data_.rows()}).cast<float>().eval()
+                                                : Eigen::MatrixXf();
         if (data_.texts.columns() > 0) {
             std::vector<int> rows = Order{data_.rows()}.thinned(data_.rows());
             std::erase_if(rows, [&](int row) {
@@ -107,9 +105,10 @@ private:
             network.sparse.emplace(network.words->units(), classes_);
             options.scale = false;  // the layer has done that
         }
-        if (network.sparse)
-            network.sparse->fit(network.sparse_rows(data_), labels_, options, rule_for<Plain>(),
-                                choices_.on_epoch);
+        if (!network.sparse) return network;
+        SparseBatch rows = network.sparse_rows(data_);
+        rows.head_start = head_start;
+        network.sparse->fit(rows, labels_, options, rule_for<Plain>(), choices_.on_epoch);
         return network;
     }
 

@@ -1,6 +1,8 @@
 // Finds a number by a hash, in one flat table.
 #pragma once
 
+#include <span>
+
 #include "buffer.hpp"
 #include "pack.hpp"
 
@@ -25,6 +27,17 @@ public:
 
     void set(std::uint64_t hash, int number) {
         slots_[place(mixed(hash))] = mixed(hash) << number_bits | static_cast<std::uint64_t>(number + 1);
+    }
+
+    /// Numbers them from 0. Returns false if one comes twice.
+    bool set_all(std::span<const std::uint64_t> hashes) {
+        bool distinct = true;
+        for (std::size_t i = 0; i < hashes.size(); ++i) {
+            prefetch(hashes[std::min(i + 16, hashes.size() - 1)]);
+            distinct &= find(hashes[i]) < 0;
+            set(hashes[i], static_cast<int>(i));
+        }
+        return distinct;
     }
 
 private:

@@ -9,6 +9,38 @@
 
 namespace perceptron::kernels {
 
+/// sums += Σ value · its row, for rows of whole vectors. A row is read from end to end, as the caches like
+/// it.
+struct AddRows {
+    template <int Lanes>
+    PERCEPTRON_INLINE static void run(const float* rows, Index stride, SparseRow<float> x, float* sums) {
+        constexpr int together = 4;
+        for (Index entry = 0; entry < x.count; entry += together) {
+            const float* from[together];
+            const float* later[together];
+            float by[together];
+            PERCEPTRON_UNROLL
+            for (int i = 0; i < together; ++i) {
+                from[i] = rows + x.indices[std::min(entry + i, x.count - 1)] * stride;
+                later[i] = rows + x.indices[std::min(entry + i + 2 * together, x.count - 1)] * stride;
+                by[i] = entry + i < x.count ? x.values[entry + i] : 0;
+            }
+            for (Index at = 0; at < stride; at += Lanes) {
+                Pack<float, Lanes> sum;
+                load(sum, sums + at);
+                PERCEPTRON_UNROLL
+                for (int i = 0; i < together; ++i) {
+                    Pack<float, Lanes> weights;
+                    load(weights, from[i] + at);
+                    prefetch(later[i] + at);
+                    sum += by[i] * weights;
+                }
+                store(sums + at, sum);
+            }
+        }
+    }
+};
+
 /// An input lists the few neurons that have a weight on it. Once they are many it gets a full row, for the
 /// vector loop. With few neurons every input has one from the start.
 class SparseWeights {
@@ -23,6 +55,29 @@ public:
         bool add_to_bias(float step, float value) const { return add_one(all.bias_[neuron], step * value); }
         bool add(Index input, float step, float value) const {
             return add_one(all.at(input, neuron), step * value);
+        }
+
+        /// w += step x.
+        bool add(float step, const SparseRow<float>& x) const {
+            bool fits = true;
+            if (all.listing()) {
+                all.fetch_lists(x);
+                for (Index entry = 0; entry < x.count; ++entry) {
+                    const List list = all.lists_[x.indices[entry]];
+                    prefetch_past(
+                        list.count == full ? static_cast<const void*>(all.full_.data()) : all.entries_.data(),
+                        list.count == full ? detail::extent(list.start * all.stride_ + neuron) * sizeof(float)
+                                           : detail::extent(list.start) * sizeof(Entry));
+                }
+                for (Index entry = 0; entry < x.count; ++entry)
+                    fits &= add(x.indices[entry], step, x.values[entry]);
+                return fits;
+            }
+            float* const own = &all.full_[neuron];
+            const Index stride = all.stride_;
+            for (Index entry = 0; entry < x.count; ++entry)
+                fits &= add_one(own[x.indices[entry] * stride], step * x.values[entry]);
+            return fits;
         }
 
         static bool add_one(float& to, float change) {
@@ -84,6 +139,7 @@ public:
         detail::Buffer<int> places(2 * x.count + 2);
         detail::Buffer<float> values(x.count + 1);
         int* const listed = &places[x.count + 1];
+        fetch_lists(x);
         Index fulls = 0;
         Index lists = 0;
         for (int entry = 0; entry < x.count; ++entry) {
@@ -95,7 +151,12 @@ public:
             fulls += list.count == full ? 1 : 0;
             lists += list.count > 0 ? 1 : 0;
         }
-        score_sparse(rows, {values.data(), places.data(), fulls}, scores);
+        detail::Buffer<float> sums = bias_;
+        sums.resize(stride_);
+        std::fill(sums.begin() + neurons_, sums.end(), 0.0F);
+        run<AddRows, float>(stride_, full_.data(), stride_,
+                            SparseRow<float>{values.data(), places.data(), fulls}, sums.data());
+        std::copy_n(sums.data(), neurons_, scores);
         for (const int entry : std::span(listed, detail::extent(lists))) {
             const List list = lists_[x.indices[entry]];
             const float value = x.values[entry];
@@ -124,6 +185,10 @@ private:
     };
 
     bool listing() const { return neurons_ > 16; }
+
+    void fetch_lists(const SparseRow<float>& x) const {
+        for (Index entry = 0; entry < x.count; ++entry) prefetch(&lists_[x.indices[entry]]);
+    }
 
     template <class T>
     static void append_zeros(detail::Buffer<T>& buffer, Index count) {

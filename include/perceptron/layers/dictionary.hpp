@@ -58,8 +58,8 @@ public:
     /// Only the names with these numbers, numbered anew in this order.
     Dictionary only(std::span<const int> numbers) const {
         Dictionary some;
-        some.index_ = kernels::HashIndex(detail::size_of(numbers));
-        for (const int number : numbers) some.add(name(number));
+        for (const int number : numbers) some.ends_.push_back(some.names_.append(name(number)).size());
+        if (!some.index(some.size())) detail::fail("only: a number comes twice");
         return some;
     }
 
@@ -71,17 +71,24 @@ public:
         for (Index i = 0; i < count; ++i) {
             if (!archive.reading) word = name(i);
             archive.item(i, word);
-            archive.require(!archive.reading || add(word) == i, "a dictionary");
+            if (archive.reading) ends_.push_back(names_.append(word).size());
         }
+        archive.require(size() == count && size() <= most_names && (!archive.reading || index(size())),
+                        "a dictionary");
     }
 
 private:
+    /// Returns false if a name comes twice.
+    bool index(Index room) {
+        std::vector<std::uint64_t> hashes(detail::extent(size()));
+        for (Index i = 0; std::uint64_t& hash : hashes) hash = detail::fnv1a(name(i++));
+        index_ = kernels::HashIndex(room);
+        return index_.set_all(hashes);
+    }
+
     PERCEPTRON_NOINLINE int append(const Key& key) {
         if (size() == most_names) detail::fail("a dictionary has at most ", most_names, " names");
-        if (size() == index_.room()) {
-            index_ = kernels::HashIndex(3 * size());
-            for (int i = 0; i < size(); ++i) index_.set(detail::fnv1a(name(i)), i);
-        }
+        if (size() == index_.room()) index(3 * size());
         const auto number = static_cast<int>(size());
         ends_.push_back(names_.append(key.prefix).append(key.rest).size());
         index_.set(key.hash, number);

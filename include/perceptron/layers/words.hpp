@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "../kernels/occurrences.hpp"
-#include "../samples/sparse_rows.hpp"
+#include "../samples/sparse_batch.hpp"
 #include "../samples/texts.hpp"
 #include "census.hpp"
 #include "pieces.hpp"
@@ -44,7 +44,7 @@ public:
     const Dictionary& dictionary() const { return dictionary_; }
 
     /// The units, which must not outlive the texts or the layer.
-    SparseRows units_of(const Texts& texts) const {
+    SparseBatch units_of(const Texts& texts) const {
         if (texts.columns() != columns_)
             detail::fail("the samples have ", texts.columns(), " texts each but the model needs ", columns_);
         return {texts.size(), units(), 5 * texts.bytes(),

@@ -23,7 +23,7 @@ public:
 
     /// As the other models' `fit`, but always from zero, and with the last weights in place of the best.
     template <Targets Y = List<int>, Rule R = ModifiedDelta>
-    Report fit(const SparseRows& rows, const Y& labels, const Options& given = {}, const R& rule = {},
+    Report fit(const SparseBatch& rows, const Y& labels, const Options& given = {}, const R& rule = {},
                const std::function<void(const Report&)>& on_epoch = {}) {
         const Options options = detail::checked<float>(given);
         detail::check_rate<float>("fit", rule.rate);
@@ -42,8 +42,8 @@ public:
     }
 
     /// One row of scores for each sample, or for those in `order`.
-    Eigen::MatrixXd scores(const SparseRows& rows) const { return scores(rows, {rows.size}); }
-    Eigen::MatrixXd scores(const SparseRows& rows, detail::Order order) const {
+    Eigen::MatrixXd scores(const SparseBatch& rows) const { return scores(rows, {rows.size}); }
+    Eigen::MatrixXd scores(const SparseBatch& rows, detail::Order order) const {
         check_width("scores", rows);
         Eigen::MatrixXd result(order.count, classes());
         Eigen::VectorXf z(classes());
@@ -63,13 +63,12 @@ public:
         return (totals / totals.sum()).max(1e-9).log();
     }
 
-    /// From now on it scores only what a sample says beyond the base rates, times `factor`: for adding to
-    /// the scores of another model, which has those rates already.
-    void become_evidence(double factor) {
+    /// Multiplies the scores of samples that have entries, to within the rounding of the weights.
+    void multiply(double factor) {
+        if (!(factor > 1e-6 && factor < 1e6))
+            detail::fail("multiply: the factor must satisfy 1e-6 < factor < 1e6");
         kernels::SparseWeights& weights = model_.weights;
-        Eigen::Map<Eigen::VectorXf> bias(weights.bias().data(), classes());
-        bias = (factor * (bias.cast<double>() - base_scores())).cast<float>();
-        model_.experience.class_totals.setOnes(classes());
+        for (float& bias : weights.bias()) bias *= static_cast<float>(factor);
         model_.experience.calibration.gain *= factor;
         const float finer = detail::power_of_two_near(factor);
         model_.grain *= finer;
@@ -120,10 +119,14 @@ private:
         return classes;
     }
 
-    void check_width(const char* call, const SparseRows& rows) const {
+    void check_width(const char* call, const SparseBatch& rows) const {
         if (rows.inputs != inputs())
             detail::fail(call, ": the samples have ", rows.inputs, " columns but the model has ", inputs(),
                          " inputs");
+        if (rows.head_start.size() > 0 &&
+            (rows.head_start.rows() != rows.size || rows.head_start.cols() != classes() ||
+             !detail::all_finite(rows.head_start)))
+            detail::fail(call, ": a head start needs a finite score for each sample and class");
     }
 
     Listed listed() const {

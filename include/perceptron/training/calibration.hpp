@@ -15,11 +15,10 @@ struct Calibration {
         return neuron >= 0 && neuron < detail::size_of(offsets) ? offsets[detail::extent(neuron)] : 0;
     }
 
-    /// For scores that have become factor · score + shift.
-    void rescale(double factor, const Eigen::VectorXd& shift) {
+    /// For scores that have been multiplied.
+    void multiply(double factor) {
         gain *= factor;
-        offsets.resize(detail::extent(shift.size()));
-        for (Index k = 0; double& value : offsets) value = factor * value + shift[k++];
+        for (double& value : offsets) value *= factor;
     }
 
     /// The mean of the two, by their samples.

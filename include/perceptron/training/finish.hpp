@@ -107,9 +107,7 @@ private:
         model.parameters *= static_cast<T>(factor);
         if (!model.parameters.finite())
             fail("the calibrated weights overflow the scalar; scale the inputs up");
-        if (!model.experience) return;
-        model.experience->calibration.gain *= factor;
-        for (double& offset : model.experience->calibration.offsets) offset *= factor;
+        if (model.experience) model.experience->calibration.multiply(factor);
     }
 };
 

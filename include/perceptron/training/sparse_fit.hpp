@@ -23,7 +23,7 @@ inline float power_of_two_near(double x) {
 
 /// Centres nothing, so that an input that no step touched keeps no weight. Inputs of like size share a
 /// factor, which keeps a weighting such as tf-idf.
-inline Scaler<float> sparse_scaler(const SparseRows& rows, Order order) {
+inline Scaler<float> sparse_scaler(const SparseBatch& rows, Order order) {
     Eigen::ArrayXd sizes = Eigen::ArrayXd::Zero(rows.inputs);
     Eigen::ArrayXd counts = sizes;
     SparseReader(rows).read(order, [&](Index, const SparseRow<float>& row) {
@@ -86,7 +86,7 @@ inline void prune(const kernels::SparseWeights& trained, SparseLearned& model, d
 }
 
 /// `examples` have the labels and weights of the `rows`.
-inline Report train(SparseLearned& model, SparseRows rows, const Examples<float>& examples,
+inline Report train(SparseLearned& model, SparseBatch rows, const Examples<float>& examples,
                     const Options& options, const SparseTrainer::Step& step,
                     const std::function<void(const Report&)>& on_epoch) {
     const auto samples = static_cast<double>(examples.order().count);
@@ -108,6 +108,8 @@ inline Report train(SparseLearned& model, SparseRows rows, const Examples<float>
     });
     // Where each sample has weights almost to itself, a wider margin carries over better.
     experience.margin = 1.5 * options.margin * experience.norm;
+    rows.head_start *=
+        static_cast<float>(std::max(experience.margin / 3, 1.0));  // the margin is about 3 in log-odds
 
     Team alone;
     SparseTrainer trainer(reader, examples, step);
@@ -130,6 +132,7 @@ inline Report train(SparseLearned& model, SparseRows rows, const Examples<float>
     experience.samples = samples;
     experience.class_totals = Eigen::ArrayXd::Zero(examples.classes);
     for (Index i = 0; i < rows.size; ++i) experience.class_totals[examples.labels[i]] += examples.weight(i);
+    if (rows.head_start.size() > 0) experience.class_totals.setOnes();  // the other model has the base rates
     prune(trained, model, options.until == Until::plateau ? 0.01 : 0);
     return report;
 }

@@ -2,16 +2,31 @@
 #pragma once
 
 #include "../kernels/sparse_weights.hpp"
-#include "../samples/sparse_rows.hpp"
+#include "../samples/sparse_batch.hpp"
 #include "trainer.hpp"
 
 namespace perceptron::detail {
 
 /// A sparse row that `SparseWeights` can score.
 struct ListedRow : SparseRow<float> {
+    std::span<const float> head_start{};  ///< none, or one for each class
+
+    /// With its row of the head starts, if there are any.
+    static ListedRow of(const SparseRow<float>& x, const RowMatrix<float>& head_starts, Index row) {
+        return {x, head_starts.size() > 0 ? std::span(&head_starts(row, 0), extent(head_starts.cols()))
+                                          : std::span<const float>()};
+    }
+
     using SparseRow<float>::dot;
     bool dot(const kernels::SparseWeights& weights, std::span<float> z) const {
-        return weights.score(view(), z.data());
+        const bool finite = weights.score(view(), z.data());
+        std::transform(head_start.begin(), head_start.end(), z.begin(), z.begin(), std::plus());
+        return finite;
+    }
+
+    using SparseRow<float>::add_to;
+    bool add_to(const kernels::SparseWeights::Adder<false>& neuron, float step) const {
+        return neuron.add(step, view()) && neuron.add_to_bias(step, 1);
     }
 };
 
@@ -45,8 +60,8 @@ public:
         Tally tally;
         std::vector<float> z(extent(weights_.neurons()));
         rows_.read(order, [&](Index place, const SparseRow<float>& row) {
-            const ListedRow x{row};
             const Index sample = order[place];
+            const ListedRow x = ListedRow::of(row, rows_.batch().head_start, sample);
             const auto step = [&](const Contest& contest) -> std::optional<float> {
                 if (!leads.empty()) leads[extent(place)] = static_cast<float>(contest.lead);
                 if (!stepper.due(contest)) return 0;
@@ -75,7 +90,7 @@ public:
             scored.neurons = weights_.neurons();
             rows_.read(Order::of(chosen.samples), [&](Index place, const SparseRow<float>& x) {
                 const int sample = chosen.samples[extent(place)];
-                if (!ListedRow{x}.dot(weights_, span_of(z)) ||
+                if (!ListedRow::of(x, rows_.batch().head_start, sample).dot(weights_, span_of(z)) ||
                     (lag_ && !ListedRow{x}.dot(*lag_, span_of(lagged))))
                     examples_.samples.fail(sample, Fault::overflows_scores);
                 if (lag_) z -= lagged / static_cast<float>(std::max<Index>(clock_, 1));

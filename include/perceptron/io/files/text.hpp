@@ -31,7 +31,8 @@ constexpr std::string_view trimmed(std::string_view text) {
 constexpr std::string_view take_word(std::string_view& text) {
     while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
     const std::string_view word = text.substr(
-        0, static_cast<std::size_t>(std::find_if(text.begin(), text.end(), is_blank) - text.begin()));
+        0, static_cast<std::size_t>(
+               std::find_if(text.begin(), text.end(), [](char c) { return is_blank(c); }) - text.begin()));
     text.remove_prefix(word.size());
     return word;
 }

@@ -9,7 +9,7 @@ namespace perceptron {
 
 /// They may be far larger than what they come from: a byte of text gives about four entries. A row has each
 /// input at most once, in any order. It is a view, like `Samples`.
-struct SparseRows {
+struct SparseBatch {
     /// Appends some of the rows.
     using Fill = std::function<void(detail::Order, detail::CompressedCopy<float>&)>;
 
@@ -17,10 +17,13 @@ struct SparseRows {
     Index inputs = 0;
     Index entries = 0;  ///< about as many as all the rows have, or more
     Fill fill{};
+    /// For training beside another model: the log-odds that it gives each row, to which the weights then only
+    /// add.
+    RowMatrix<float> head_start{};
 
     /// Of any batch. Its values must be finite.
     template <std::floating_point T>
-    static SparseRows of(const Samples<T>& samples) {
+    static SparseBatch of(const Samples<T>& samples) {
         return {samples.size(), samples.inputs(),
                 samples.sparse() ? detail::size_of(samples.compressed().values)
                                  : samples.size() * samples.inputs(),
@@ -52,15 +55,17 @@ struct SparseRows {
 
 namespace detail {
 
-/// Reads `SparseRows` a few at a time, and keeps the first of them, up to a number of entries.
+/// Reads `SparseBatch` a few at a time, and keeps the first of them, up to a number of entries.
 class SparseReader {
 public:
-    explicit SparseReader(const SparseRows& rows, Index most_kept = 0) : rows_(rows) {
+    explicit SparseReader(const SparseBatch& rows, Index most_kept = 0) : rows_(rows) {
         kept_.values.reserve(std::min(most_kept, rows.entries));
         kept_.indices.reserve(kept_.values.capacity());
         while (kept() < rows.size && kept_.values.size() < most_kept / 16 * 15)
             rows.fill(Order{rows.size}.part(kept(), rows_for(most_kept / 16)), kept_);
     }
+
+    const SparseBatch& batch() const { return rows_; }
 
     /// Calls `use(place in order, row)`.
     void read(Order order, auto use) {
@@ -88,7 +93,7 @@ private:
 
     Index kept() const { return kept_.starts.size() - 1; }
 
-    const SparseRows& rows_;
+    const SparseBatch& rows_;
     CompressedCopy<float> kept_;
     CompressedCopy<float> fresh_;
     std::vector<int> missing_;
