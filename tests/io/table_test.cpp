@@ -144,7 +144,7 @@ TEST_CASE("names, ids and row counters are left out with a notice") {
     CHECK(learned(text).inputs() == 1);
     CHECK(learned(text).notices().size() == 3);
     CHECK(learned(text, {.text = {"name"}, .numeric = {"1"}}).inputs() == 7);
-    CHECK_FAILS(learned(text, {.ignore = {"x"}}), "no column is usable");
+    CHECK_FAILS(learned(text, {.ignore = {"x", "name"}}), "no column is usable");
 }
 
 TEST_CASE("a later file is matched by name or by place, and may lack the label") {
