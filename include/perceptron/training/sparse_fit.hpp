@@ -42,9 +42,10 @@ inline Scaler<float> sparse_scaler(const SparseBatch& rows, Order order) {
     return scaler;
 }
 
-/// The model of these trained weights, times the gain: rounded to a sixteenth or so of their usual size, and
-/// without the smallest, which make up `share` of the sum of their squares.
-inline void prune(const kernels::SparseWeights& trained, SparseLearned& model, double share) {
+/// The model of these trained weights, times the gain and rounded to an eighth or so of their usual size. If
+/// `small`, it drops the smallest, which make up 1% of the sum of their squares; or up to 8%, while millions
+/// are left.
+inline void prune(const kernels::SparseWeights& trained, SparseLearned& model, bool small) {
     const Calibration& calibration = model.experience.calibration;
     // Only differences between the classes matter, so of two the first needs no weights.
     const auto for_each = [&](Index input, auto visit) {
@@ -59,20 +60,20 @@ inline void prune(const kernels::SparseWeights& trained, SparseLearned& model, d
     for (Index j = 0; j < trained.inputs(); ++j)
         for_each(j, [&](int, double w) { std::tie(squares, count) = std::pair(squares + w * w, count + 1); });
     if (!kernels::is_finite(squares)) fail("training overflowed the weights; scale the inputs down");
-    model.grain = count > 0 ? power_of_two_near(std::sqrt(squares / count) / 16) : 1;
+    model.grain = count > 0 ? power_of_two_near(std::sqrt(squares / count) / (small ? 8 : 1024)) : 1;
     const auto grains = [per_grain = 1.0 / model.grain](double w) {
         return static_cast<Index>(w * per_grain + (w < 0 ? -0.5 : 0.5));
     };
 
-    std::array<double, 64> squares_by_size{};
+    std::array<double, 16> counts{};  // of each size in grains
     for (Index j = 0; j < trained.inputs(); ++j)
-        for_each(j, [&](int, double w) {
-            squares_by_size[extent(std::min<Index>(std::abs(grains(w)), 63))] += w * w;
-        });
-    std::partial_sum(squares_by_size.begin(), squares_by_size.end(), squares_by_size.begin());
-    const Index least =
-        std::upper_bound(squares_by_size.begin() + 1, squares_by_size.end(), share * squares) -
-        squares_by_size.begin();
+        for_each(j, [&](int, double w) { counts[extent(std::min<Index>(std::abs(grains(w)), 15))] += 1; });
+    Index least = 1;
+    for (double lost = 0; small && least < 15; ++least) {
+        count -= counts[extent(least - 1)];
+        lost += counts[extent(least)] * std::pow(static_cast<double>(least) * model.grain, 2);
+        if (lost > (count > 1.8e6 ? 0.08 : 0.01) * squares) break;
+    }
 
     for (Index j = 0; j < trained.inputs(); ++j) {
         for_each(j, [&](int k, double w) {
@@ -133,7 +134,7 @@ inline Report train(SparseLearned& model, SparseBatch rows, const Examples<float
     experience.class_totals = Eigen::ArrayXd::Zero(examples.classes);
     for (Index i = 0; i < rows.size; ++i) experience.class_totals[examples.labels[i]] += examples.weight(i);
     if (rows.head_start.size() > 0) experience.class_totals.setOnes();  // the other model has the base rates
-    prune(trained, model, options.until == Until::plateau ? 0.01 : 0);
+    prune(trained, model, options.until == Until::plateau);
     return report;
 }
 
