@@ -12,6 +12,7 @@ foreach(name distributed intrusion_detection keystroke_login languages letters l
 endforeach()
 
 add_example_test(logic_gates "10   0  0  -4  -1  -1 .   2   3  -4.*no linear boundary separates")
+add_example_test(languages "^English.*Deutsch: Ich.*ais: Nous.*ol: No")
 add_example_test(letters "new letters: 9[5-9]")
 add_example_test(spirals "units: 100% right.*, (99|100).[0-9]% with")
 add_example_test(intrusion_detection "simulated.*accuracy: 9[0-9]")

@@ -68,6 +68,14 @@ if (($# > 1)); then
 84 libsvm/a9a --test @libsvm/a9a.t --stream
 99 libsvm/agaricus.txt.train --test @libsvm/agaricus.txt.test
 97 libsvm/sofia-demo.train --test @libsvm/sofia-demo.test
+90.5 text/banking77/train.tsv --test @text/banking77/test.tsv
+91.7 text/clinc150/train.tsv --test @text/clinc150/test.tsv
+90 text/dga/train.tsv --test @text/dga/test.tsv
+95.8 text/langid/train.tsv --test @text/langid/test.tsv
+96.4 text/r8/train.tsv --test @text/r8/test.tsv
+81.9 text/sst2/train.tsv --test @text/sst2/test.tsv
+88.8 text/trec/train.tsv --test @text/trec/test.tsv
+88 text/zh_waimai/train.tsv --test @text/zh_waimai/test.tsv
 SETS
     expect 0 "classes:  4: 1.0 (2), 2.0 (2), 3.0 (1), 4.0 (1)" train "$2/libsvm/svmlight_classification.txt"
     exit $((failures > 0))
@@ -102,6 +110,18 @@ expect 0 "weights:  2 3, bias -4" train - --textbook --threshold 0.2 <<<$'a,b,t\
 expect 0 $'<script>\n?\n=1+1' predict a.model - <<<$'x,y\n2,3\n,\n25,3\n,'
 expect 0 "accuracy: " train - <<<$'x,y\n1,a\n2,b'
 
+awk 'BEGIN { for (i = 0; i < 120; i++) print (i < 40 ? "__label__=spam win <b>a prize \033[31m" : "__label__ham see you at"), i }' >spam.txt
+reaches 100 train spam.txt --model spam.model --report spam.html
+grep -qF "'prize'" out && ! grep -q $'\033' out && ! grep -qF "<b>a" spam.html || fault "words should be named, and stay text"
+expect 0 $'=spam\nham\nham' predict spam.model - <<<$'A PRIZE, "now\n\nsee\tyou'
+expect 0 "ham,0.666667,'=spam,0.333333" predict spam.model - --top 5 <<<""
+expect 1 "line 2: it has several labels" train - <<<$'__label__a one\n__label__a __label__b two'
+coproc "$classify" predict spam.model -
+echo "win a prize" >&"${COPROC[1]}"
+read -r -t 20 answer <&"${COPROC[0]}"
+[[ $answer == =spam ]] || fault "a line on a pipe should be answered at once"
+kill "$COPROC_PID"
+
 # On random labels, copies of a row must not look like skill.
 awk 'BEGIN { srand(1); for (i = 0; i < 100; i++) { row = ""; for (j = 0; j < 30; j++) row = row rand() ","; row = row (rand() < 0.5); for (k = 0; k < 4; k++) print row } }' >copies.csv
 expect 0 "accuracy: " train copies.csv --folds 4
@@ -122,7 +142,11 @@ cmp -s a.model before || fault "a failed run should leave the model as it was"
 if [[ -z ${ASAN_OPTIONS:-} ]]; then # a sanitizer reserves more address space than this
     ulimit -v 1000000
     expect 1 "above the limit" train - <<<"1 4000000000:1"
-    expect 1 "at most 268435456 weights" train - < <(seq 100 | awk '{ print $1 % 40, "16000000:1" }')
+    seq 400 | awk '{ print $1 % 40, 1 + $1 % 40 * 400000 ":1" }' >wide.svm
+    for way in --linear --stream; do
+        reaches 100 train wide.svm $way --model wide.model
+        (($(wc -c <wide.model) < 100000)) || fault "a model should follow the indices that occur"
+    done
     expect 1 "limit of 16384 classes" train - < <(seq 60000 | awk '{ print $1 % 7 "," $1 % 20000 }')
     expect 1 "longer than the limit" train - < <(yes | tr -d '\n')
     expect 1 "damaged" predict - a.csv < <(sed 's/^classes 2/classes 4000000000/' a.model)
