@@ -23,10 +23,13 @@ std::string to_text(const Object& object) {
     return writer.finish();
 }
 
-/// Replaces the file whole, or throws `std::runtime_error` and leaves it as it was.
+/// Replaces the file whole, or throws `std::runtime_error` and leaves it as it was. A new file that holds raw
+/// samples, as a stream's does, is private to its owner.
 template <Savable Object>
 void save(const std::filesystem::path& path, const Object& object) {
-    replace_file(path, to_text(object));
+    replace_file(
+        path, to_text(object),
+        requires { requires Object::holds_samples; } ? Readers::owner : Readers::usual);
 }
 
 template <Savable Object>

@@ -17,6 +17,8 @@ class Stream {
     using Scalar = typename Model::Scalar;
 
 public:
+    static constexpr bool holds_samples = true;
+
     /// Continues from the weights of `start`. Of the options, `epochs`, `until` and `warm_start` do not
     /// apply.
     explicit Stream(Model start, const Options& options = {}, const R& rule = {})

@@ -22,7 +22,8 @@ public:
     template <std::convertible_to<std::filesystem::path> Path>
     Source(const Path& where) {  // NOLINT(*-explicit-*): so that a reader takes a path as it is
         const std::filesystem::path path(where);
-        name_ = path.string();
+        const std::u8string name = path.u8string();
+        name_.assign(name.begin(), name.end());
         if (std::filesystem::is_directory(path)) fail("it is a folder, not a file");
         file_ = std::make_unique<std::ifstream>(path, std::ios::binary);
         if (!*file_) fail("cannot open it: ", std::strerror(errno));
