@@ -32,16 +32,19 @@ typename Model::BatchOutput cross_validate(const Model& model, const X& samples,
                 without_fold.sample_weights[i] *= fold_of[i] == fold ? 0 : 1;
             Model copy = model;
             copy.fit(all, targets, without_fold, rule);
-            const typename Model::BatchOutput predicted = copy.predict(all);
+            std::vector<int> held = detail::Order{all.size()}.thinned(all.size());
+            std::erase_if(held, [&](int i) { return fold_of[detail::extent(i)] != fold; });
+            if (held.empty()) continue;
+            const typename Model::BatchOutput predicted = copy.predict(all.only(held));
 
             const std::scoped_lock lock(mutex);
-            if (result.size() == 0) result = predicted;
-            for (std::size_t i = 0; i < fold_of.size(); ++i) {
-                if (fold_of[i] != fold) continue;
+            for (Index place = 0; const int i : held) {
                 if constexpr (detail::EigenDense<typename Model::BatchOutput>) {
-                    result.row(static_cast<Index>(i)) = predicted.row(static_cast<Index>(i));
+                    result.resize(all.size(), predicted.cols());
+                    result.row(i) = predicted.row(place++);
                 } else {
-                    result[i] = predicted[i];
+                    result.resize(fold_of.size());
+                    result[detail::extent(i)] = predicted[detail::extent(place++)];
                 }
             }
         }
