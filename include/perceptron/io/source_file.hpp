@@ -1,9 +1,7 @@
 // Writes a model as C++, to be compiled in as a constant.
 #pragma once
 
-#include "../core/metrics.hpp"
-#include "../models/multiclass.hpp"
-#include "../models/single.hpp"
+#include "../workflows/quantize.hpp"
 #include "files/atomic_file.hpp"
 #include "files/text.hpp"
 
@@ -53,6 +51,24 @@ std::string array_literal(std::span<const T> values) {
     return text + "\n    },\n";
 }
 
+inline void check_identifier(std::string_view name) {
+    constexpr std::string_view keywords =
+        " alignas alignof and asm auto bitand bitor bool break case catch char class compl concept const "
+        "consteval constexpr constinit continue"
+        " decltype default delete do double else enum explicit export extern false float for friend goto if "
+        "inline int long main mutable namespace"
+        " new noexcept not nullptr operator or perceptron private protected public register requires return "
+        "short signed sizeof static std struct switch"
+        " template this throw true try typedef typeid typename union unsigned using virtual void volatile "
+        "while xor ";
+    const auto is_letter = [](char c) { return c == '_' || ((c | ' ') >= 'a' && (c | ' ') <= 'z'); };
+    if (name.empty() || !is_letter(name[0]) ||
+        keywords.find(" " + std::string(name) + " ") != std::string_view::npos ||
+        !std::all_of(name.begin(), name.end(), [&](char c) { return is_letter(c) || is_digit(c); })) {
+        fail("to_source: the name must be a C++ identifier, and no keyword");
+    }
+}
+
 }  // namespace detail
 
 /// A header that defines `constexpr` model `name`, with its sizes fixed. It has the weights, the biases and
@@ -60,11 +76,7 @@ std::string array_literal(std::span<const T> values) {
 template <Number Scalar, class Activation, int Inputs, int Neurons>
     requires(!source_name<Activation>.empty())
 std::string to_source(const LinearModel<Scalar, Activation, Inputs, Neurons>& model, std::string_view name) {
-    const auto is_letter = [](char c) { return c == '_' || ((c | ' ') >= 'a' && (c | ' ') <= 'z'); };
-    if (name.empty() || !is_letter(name[0]) ||
-        !std::all_of(name.begin(), name.end(), [&](char c) { return is_letter(c) || detail::is_digit(c); })) {
-        detail::fail("to_source: the name must be a C++ identifier");
-    }
+    detail::check_identifier(name);
     const auto& weights = model.parameters();
     std::string text =
         "#pragma once\n\n#include <perceptron/perceptron.hpp>\n\ninline constexpr perceptron::";
@@ -77,6 +89,20 @@ std::string to_source(const LinearModel<Scalar, Activation, Inputs, Neurons>& mo
     text += Neurons == 1 ? "    " + detail::literal(weights.bias()[0]) + ",\n"
                          : detail::array_literal<ScoreOf<Scalar>>(detail::span_of(weights.bias()));
     return text + "    " + detail::literal(model.threshold()) + ",\n};\n";
+}
+
+/// The same, and how the device is to turn its inputs into integers: `name_centre`, `name_scale` and
+/// `name_largest`.
+template <class Model>
+std::string to_source(const Quantized<Model>& quantized, std::string_view name) {
+    const std::string start = "\ninline constexpr auto " + std::string(name);
+    const auto array = [](const Eigen::RowVectorXd& values) {
+        const std::string text = detail::array_literal<double>(detail::span_of(values));
+        return text.substr(0, text.rfind(',')) + ";\n";
+    };
+    return to_source(quantized.model, name) + start + "_centre =\n" + array(quantized.centre) + start +
+           "_scale =\n" + array(quantized.scale) + start +
+           "_largest = " + detail::literal(quantized.largest) + ";\n";
 }
 
 }  // namespace perceptron
