@@ -1,22 +1,23 @@
 // A model together with the encoding of its files: what the `classify` program trains and saves.
 #pragma once
 
-#include "encoding.hpp"
+#include "../workflows/familiarity.hpp"
+#include "corrections.hpp"
+#include "explanation.hpp"
 #include "model_file.hpp"
 #include "network_fit.hpp"
+#include "teaching.hpp"
 
 namespace perceptron {
 
-/// A cell of one row: a number, or text as it would stand in the file.
-struct Cell {
-    std::string text;
-
-    template <Arithmetic T>
-    Cell(T number) : text(detail::spell(number)) {}    // NOLINT(*-explicit-*)
-    Cell(char letter) : text(1, letter) {}             // NOLINT(*-explicit-*)
-    Cell(const char* word) : text(word) {}             // NOLINT(*-explicit-*)
-    Cell(std::string_view word) : text(word) {}        // NOLINT(*-explicit-*)
-    Cell(std::string word) : text(std::move(word)) {}  // NOLINT(*-explicit-*)
+/// What a classifier makes of one row.
+struct Answer {
+    std::optional<std::string> label{};  ///< none if the row is rejected
+    std::map<std::string, double> probabilities{};
+    std::set<std::string>
+        accepted{};         ///< the label; or by an operating point for every class, all that pass it
+    bool stranger = false;  ///< far from every row of training
+    std::vector<std::string> notices{};
 };
 
 class Classifier {
@@ -59,9 +60,16 @@ public:
     template <RuleChoice R = UsualRule>
     static Classifier train(Encoding encoding, const Dataset& data, const Options& options = {},
                             const Choices& choices = {}, const R& rule = {}) {
-        Network network = detail::NetworkFit(data, encoding.classes().size(), options, choices, rule).run();
-        Classifier classifier(std::move(encoding), std::move(network));
+        if (choices.aim) aimed_class(encoding, *choices.aim);
+        if (choices.aim && !options.calibrate)
+            detail::fail("train: an operating point is in log-odds, so it needs calibrate");
+        detail::NetworkFit fit(data, encoding.classes().size(), options, choices, rule);
+        Classifier classifier(std::move(encoding), fit.run());
         classifier.set_threshold(choices.threshold);
+        if (options.calibrate) classifier.set_familiar(data, options.sample_weights);
+        if (choices.aim)
+            classifier.decision_.point = classifier.cross_validated_point(
+                *choices.aim, data, options, [&](const std::vector<int>& held) { return fit.run(held); });
         return classifier;
     }
 
@@ -73,38 +81,64 @@ public:
     /// What stands in front of the perceptron, in a few words.
     std::string layers() const { return network_.layers(); }
 
-    double threshold() const { return threshold_; }
+    const Decision& decision() const { return decision_; }
 
-    /// The probabilities stay as they are.
+    /// This and the next two leave the probabilities as they are.
     void set_threshold(double threshold) {
         if (!kernels::is_finite(threshold) || threshold < 0)
             detail::fail("the threshold must be finite and >= 0");
-        threshold_ = threshold;
+        decision_.threshold = threshold;
+    }
+
+    /// Finds the cut-off on labelled rows that it has not been trained on.
+    void set_operating_point(const Aim& aim, const Dataset& data) {
+        decision_.point = claims_on(aim, data, labelled_rows(data, {})).point_for(aim);
+    }
+
+    void clear_operating_point() { decision_.point.reset(); }
+
+    /// Takes the labelled rows as the usual ones, against which it knows strangers and explains. `train` does
+    /// this.
+    void set_familiar(const Dataset& data, const std::vector<double>& weights = {}) {
+        const std::vector<int> rows = labelled_rows(data, weights);
+        detail::TypicalRows typical(encoding_, data, rows);
+        familiarity_ =
+            detail::Familiarity(data.view("set_familiar", encoding_.inputs()), rows, encoding_.quantities());
+        typical_ = std::move(typical);
+    }
+
+    /// For each row, whether it is far from all that are familiar. A threshold or an operating point rejects
+    /// those.
+    std::vector<bool> strangers(const Dataset& data) const {
+        std::vector<bool> found(detail::extent(data.rows()));
+        familiarity_.mark(data.view("predict", encoding_.inputs()), found);
+        for (Index i = 0; i < data.rows(); ++i) {
+            const bool strange = found[detail::extent(i)] ||
+                                 (encoding_.inputs() == 0 && network_.words->strange(data.texts, i));
+            found[detail::extent(i)] = strange && !corrections_.find(data, i) && !data.is_empty(i);
+        }
+        return found;
     }
 
     /// Rows x classes.
-    Eigen::MatrixXd scores(const Dataset& data) const { return network_.scores(data, {data.rows()}); }
+    Eigen::MatrixXd scores(const Dataset& data) const { return scores(data, {data.rows()}); }
 
     /// Calls `use(row, its class, its scores)` for each row, in memory that does not grow with them.
     void for_each_row(const Dataset& data,
-                      const std::invocable<Index, std::optional<int>, Scores<double>> auto& use) const {
-        const Index together = std::max<Index>((Index{1} << 21) / network_.classes(), 1);
-        for (Index first = 0; first < data.rows(); first += together) {
-            RowMatrix<double> z = network_.scores(data, detail::Order{data.rows()}.part(first, together));
-            for (Index i = 0; i < z.rows(); ++i) {
-                const Scores<double> own(&z(i, 0), z.cols());
-                const bool empty = std::binary_search(data.empty.begin(), data.empty.end(), first + i);
-                use(first + i, empty ? std::nullopt : Network::Decide{}(own, threshold_), own);
-            }
-        }
+                      const std::invocable<Index, std::optional<int>, std::span<double>> auto& use) const {
+        const std::vector<bool> barred = decision_.wary() ? strangers(data) : std::vector<bool>();
+        for_each_scored(data, {data.rows()}, [&](Index row, std::span<double> z) {
+            const std::optional<int> told = corrections_.find(data, row);
+            const bool rejected = data.is_empty(row) || (!barred.empty() && barred[detail::extent(row)]);
+            use(row, rejected ? std::nullopt : told ? told : decision_(z), z);
+        });
     }
 
-    /// The class of each row, as a place in `encoding().classes()`; nothing where the threshold rejects it,
-    /// or the row is empty.
+    /// The class of each row, as a place in `encoding().classes()`; nothing where it is rejected or empty.
     std::vector<std::optional<int>> classify(const Dataset& data) const {
         std::vector<std::optional<int>> labels;
-        for_each_row(
-            data, [&](Index, std::optional<int> label, const Scores<double>&) { labels.push_back(label); });
+        for_each_row(data,
+                     [&](Index, std::optional<int> label, std::span<double>) { labels.push_back(label); });
         return labels;
     }
 
@@ -126,29 +160,175 @@ public:
         return labels;
     }
 
-    /// The label of one row, whose cells are in the order of the training table, with or without its label.
+    /// The label of one row. Its cells have names, or are in the order of the training table, with or without
+    /// its label.
     std::optional<std::string> predict(const std::vector<Cell>& row) const {
-        std::vector<std::string> cells(row.size());
-        std::transform(row.begin(), row.end(), cells.begin(), std::mem_fn(&Cell::text));
-        return name_of(classify(encoding_.encode(cells)).front());
+        return name_of(classify(encoding_.encode_row(row)).front());
     }
+
+    Answer answer(const std::vector<Cell>& row) const {
+        const Dataset data = encoding_.encode_row(row);
+        Answer answer{.stranger = strangers(data)[0], .notices = data.notices};
+        if (answer.stranger) answer.notices.emplace_back("the row is far from every row of training");
+        for_each_row(data, [&](Index, std::optional<int> label, std::span<double> z) {
+            if ((answer.label = name_of(label))) answer.accepted.insert(*answer.label);
+            const bool any =
+                label && decision_.point && decision_.point->label == OperatingPoint::every_class;
+            const LogOdds odds(z);
+            for (Index k = 0; const std::string& name : encoding_.classes().names()) {
+                answer.probabilities[name] = 1 / (1 + std::exp(-odds(k)));
+                if (any && odds(k) >= decision_.point->cut) answer.accepted.insert(name);
+                ++k;
+            }
+        });
+        return answer;
+    }
+
+    Explanation explain(const std::vector<Cell>& row) const { return explain(encoding_.encode_row(row), 0); }
+
+    Explanation explain(const Dataset& data, Index row) const {
+        if (row < 0 || row >= data.rows()) detail::fail("explain: there is no row ", row);
+        Eigen::RowVectorXd z = scores(data, {1, {}, row});
+        const std::optional<int> told = corrections_.find(data, row);
+        const int label = told ? *told : decision_(detail::span_of(z)).value_or(Argmax{}(z, 0.0));
+        const auto rival = static_cast<int>(kernels::largest(z.data(), z.size(), label));
+        Explanation result{
+            *name_of(label), *name_of(rival), z[label] - z[rival],
+            detail::parts_of(network_, encoding_, typical_, data, static_cast<int>(row), label, rival)};
+        const double raised = z[label] - network_.scores(data, {1, {}, row})(0, label);
+        if (raised > 0) result.parts.push_back({"(a correction)", raised, Explanation::Part::other});
+        return result;
+    }
+
+    /// One short step towards the label, as for a row of new training data. A new label adds a class. Returns
+    /// whether the answer was wrong.
+    bool learn(const std::vector<Cell>& row, const Cell& label) { return teach(row, label, false); }
+
+    /// The same, and from now on this row gets this label.
+    bool correct(const std::vector<Cell>& row, const Cell& label) { return teach(row, label, true); }
 
     void fields(auto& archive) {
         archive.kind("kind", "classifier");
         encoding_.fields(archive);
         network_.fields(archive);
-        if (archive.version() == 1) threshold_ = network_.output().threshold();
-        if (archive.version() > 1) archive.field("threshold", threshold_);
-        archive.require(threshold_ >= 0, "its threshold");
         check_sizes();
+        if (archive.version() == 1) return set_threshold(network_.output().threshold());
+        decision_.fields(archive, network_.classes());
+        familiarity_.fields(archive, encoding_.inputs());
+        typical_.fields(archive, encoding_.inputs());
+        corrections_.fields(archive, network_.classes());
+        archive.list("lessons", lessons_);
+        archive.require(detail::size_of(lessons_) < network_.classes(), "its new classes");
     }
+
+    /// For `to_source`.
+    const detail::Familiarity& familiarity() const { return familiarity_; }
+    const detail::Corrections& corrections() const { return corrections_; }
 
 private:
     Classifier(Encoding encoding, Network network)
-        : encoding_(std::move(encoding)),
-          network_(std::move(network)),
-          threshold_(network_.dense ? network_.output().threshold() : 0) {
+        : encoding_(std::move(encoding)), network_(std::move(network)) {
         check_sizes();
+        if (!network_.dense) return;
+        // The threshold is the decision's from here on.
+        Plain plain = network_.output();
+        decision_.threshold = plain.threshold();
+        plain.set_threshold(0);
+        network_.set_output(std::move(plain));
+    }
+
+    static std::vector<int> labelled_rows(const Dataset& data, const std::vector<double>& weights) {
+        std::vector<int> rows = detail::Order{detail::size_of(data.labels)}.thinned(data.rows());
+        std::erase_if(rows, [&](int i) {
+            return data.labels[detail::extent(i)] < 0 ||
+                   (!weights.empty() && weights.at(detail::extent(i)) == 0);
+        });
+        return rows;
+    }
+
+    static int aimed_class(const Encoding& encoding, const Aim& aim) {
+        aim.check();
+        const int label =
+            aim.label.empty() ? OperatingPoint::every_class : encoding.classes().find(aim.label);
+        if (label < 0 && !aim.label.empty())
+            detail::fail("the aim is for ", cite(aim.label), ", which is not one of the classes");
+        return label;
+    }
+
+    /// Each of four folds is judged by a network like its own, from `trained_without(those rows)`.
+    OperatingPoint cross_validated_point(
+        const Aim& aim, const Dataset& data, const Options& options,
+        const std::function<Network(const std::vector<int>&)>& trained_without) const {
+        detail::Claims claims(aimed_class(encoding_, aim));
+        const std::vector<int> fold_of =
+            stratified_folds(data.labels, 4, options.seed + 1, first_copies(data));
+        Classifier other = *this;
+        for (int fold = 0; fold < 4 && !claims.plenty(); ++fold) {
+            std::vector<int> held;
+            std::vector<int> rest;
+            for (const int row : labelled_rows(data, options.sample_weights))
+                (fold_of[detail::extent(row)] == fold ? held : rest).push_back(row);
+            other.network_ = trained_without(held);
+            rest = detail::Order::of(rest).thinned((Index{1} << 22) / network_.classes());
+            claims.add(other.claims_on(aim, data, held), other.claims_on(aim, data, rest),
+                       claims_on(aim, data, rest));
+        }
+        return claims.point_for(aim);
+    }
+
+    detail::Claims claims_on(const Aim& aim, const Dataset& data, const std::vector<int>& rows) const {
+        detail::Claims claims(aimed_class(encoding_, aim));
+        const std::vector<bool> barred = strangers(data);
+        for_each_scored(data, detail::Order::of(rows), [&](Index row, std::span<double> z) {
+            claims.add(z, data.labels[detail::extent(row)],
+                       !barred[detail::extent(row)] && Decision{decision_.threshold}(z));
+        });
+        return claims;
+    }
+
+    /// A corrected row's label leads by at least 1.
+    Eigen::MatrixXd scores(const Dataset& data, detail::Order rows) const {
+        Eigen::MatrixXd z = network_.scores(data, rows);
+        for (Index i = 0; i < z.rows(); ++i) {
+            const std::optional<int> told = corrections_.find(data, rows[i]);
+            if (!told) continue;
+            const double own = std::exchange(z(i, *told), std::numeric_limits<double>::lowest());
+            z(i, *told) = std::max(own, z.row(i).maxCoeff() + 1);
+        }
+        return z;
+    }
+
+    void for_each_scored(const Dataset& data, detail::Order rows, const auto& use) const {
+        const Index together = std::max<Index>((Index{1} << 21) / network_.classes(), 1);
+        for (Index first = 0; first < rows.count; first += together) {
+            RowMatrix<double> z = scores(data, rows.part(first, together));
+            for (Index i = 0; i < z.rows(); ++i)
+                use(rows[first + i], std::span(&z(i, 0), detail::extent(z.cols())));
+        }
+    }
+
+    bool teach(const std::vector<Cell>& row, const Cell& name, bool remembering) {
+        const std::string text(detail::trimmed(name.text));
+        int label = encoding_.classes().find(text);
+        if (label < 0 && detail::is_missing(text)) detail::fail("the label is missing");
+        const Dataset data = encoding_.encode_row(row);
+        const std::optional<int> before = classify(data)[0];
+        if (label < 0) {
+            Encoding more = encoding_.with_class(text);
+            label = static_cast<int>(network_.classes());
+            detail::add_class(network_);
+            encoding_ = std::move(more);
+            lessons_.push_back(0);
+        }
+        const Index added = label - (network_.classes() - detail::size_of(lessons_));
+        const bool young = added >= 0 && lessons_[detail::extent(added)]++ < (network_.sparse ? 256 : 32);
+        using detail::Lesson;
+        detail::teach(network_, data, label,
+                      young         ? Lesson::new_class
+                      : remembering ? Lesson::correction
+                                    : Lesson::sample);
+        remembering ? corrections_.remember(data, 0, label) : corrections_.forget(data, 0, label);
+        return before != label;
     }
 
     void check_sizes() const {
@@ -164,7 +344,11 @@ private:
 
     Encoding encoding_;
     Network network_;
-    double threshold_ = 0;
+    Decision decision_;
+    detail::Familiarity familiarity_;
+    detail::TypicalRows typical_;
+    detail::Corrections corrections_;
+    std::vector<Index> lessons_;  ///< that each of the classes added since training has had
 };
 
 }  // namespace perceptron

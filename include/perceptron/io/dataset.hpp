@@ -29,6 +29,8 @@ struct Dataset {
         return std::visit([](const auto& x) -> Index { return x.cols(); }, samples);
     }
 
+    bool is_empty(Index row) const { return std::binary_search(empty.begin(), empty.end(), row); }
+
     /// A view of the samples, which must have this many inputs. `call` is for messages.
     Samples<double> view(const char* call, Index wanted) const {
         return std::visit([&](const auto& x) { return Samples<double>(call, x, wanted); }, samples);

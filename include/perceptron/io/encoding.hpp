@@ -1,6 +1,7 @@
 // Learns from a training file how cells become inputs and labels, and applies that to any later file.
 #pragma once
 
+#include "cell.hpp"
 #include "classes.hpp"
 #include "dataset.hpp"
 #include "libsvm_inputs.hpp"
@@ -8,6 +9,13 @@
 #include "table/roles.hpp"
 
 namespace perceptron {
+
+/// The inputs of one column, or one input of a LIBSVM file.
+struct InputGroup {
+    Index first;
+    Index count;
+    Index column;  ///< its place in `Encoding::columns()`; -1 for LIBSVM
+};
 
 class Encoding {
 public:
@@ -86,13 +94,52 @@ public:
 
     /// Such as "age", "sex=male" or "column 3".
     std::string input_name(Index input) const {
-        if (libsvm_) return "index " + std::to_string(libsvm_->index_of(input));
-        std::size_t j = 0;
-        for (; input >= columns_.at(j).inputs(); ++j) input -= columns_[j].inputs();
-        const std::string name =
-            columns_[j].name.empty() ? "column " + std::to_string(j + 1) : columns_[j].name;
-        return name + columns_[j].input_name(input);
+        if (libsvm_) return name_of({input, 1, -1});
+        Index j = 0;
+        for (; input >= columns_.at(detail::extent(j)).inputs(); ++j)
+            input -= columns_[detail::extent(j)].inputs();
+        return name_of({0, 0, j}) + columns_[detail::extent(j)].input_name(input);
     }
+
+    /// Of the columns that have inputs.
+    std::vector<InputGroup> input_groups() const {
+        std::vector<InputGroup> groups;
+        Index first = 0;
+        for (Index j = 0; const Column& column : columns_) {
+            if (column.inputs() > 0)
+                groups.push_back({std::exchange(first, first + column.inputs()), column.inputs(), j});
+            ++j;
+        }
+        for (const Index all = inputs(); first < all; ++first) groups.push_back({first, 1, -1});
+        return groups;
+    }
+
+    std::string name_of(const InputGroup& group) const {
+        if (group.column < 0) return "index " + std::to_string(libsvm_.value().index_of(group.first));
+        const std::string& name = columns_.at(detail::extent(group.column)).name;
+        return name.empty() ? "column " + std::to_string(group.column + 1) : name;
+    }
+
+    /// The inputs that are quantities. A date is not one of them: later rows will have later dates.
+    std::vector<int> quantities() const {
+        std::vector<int> found;
+        for (const InputGroup& group : input_groups()) {
+            if (group.column < 0 ? inputs() <= 1024
+                                 : columns_[detail::extent(group.column)].role == Role::number)
+                found.push_back(static_cast<int>(group.first));
+        }
+        return found;
+    }
+
+    /// The same, with one more class.
+    Encoding with_class(std::string name) const {
+        Encoding more = *this;
+        more.classes_ = classes_.with(std::move(name));
+        return more;
+    }
+
+    /// The words that stand for a missing value, besides the usual ones.
+    const std::vector<std::string>& missing() const { return missing_; }
 
     /// Reads a file in the format of the training file; or if it `reads_lines()`, a text from each line.
     /// Of the options, those on the layout and missing values apply.
@@ -138,6 +185,23 @@ public:
     Dataset encode(const std::vector<std::string>& cells) const {
         if (cells.size() != 1 || !reads_lines()) return encode(Table(cells, {.missing = missing_}));
         return {Dataset::Dense(1, 0), {Dataset::unlabelled}, {}, {}, {}, cells};
+    }
+
+    /// The same by place, or by name if each cell has one.
+    Dataset encode_row(const std::vector<Cell>& row) const {
+        std::vector<std::string> cells;
+        std::vector<std::string> names;
+        for (const Cell& cell : row) {
+            cells.push_back(cell.text);
+            if (!cell.name.empty()) names.push_back(cell.name);
+        }
+        if (names.empty()) return encode(cells);
+        if (names.size() < cells.size()) detail::fail("the row: give the column of every cell, or of none");
+        if (!detail::has_names(columns_))
+            detail::fail("the row: the training file had no header, so give the cells by place");
+        if (std::set(names.begin(), names.end()).size() < names.size())
+            detail::fail("the row: it names a column twice");
+        return encode(Table(cells, {.missing = missing_}, names));
     }
 
     Dataset encode(LabelledTexts&& file) const {

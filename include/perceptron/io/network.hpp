@@ -7,6 +7,7 @@
 #include "../layers/words.hpp"
 #include "../models/sparse.hpp"
 #include "../workflows/association.hpp"
+#include "../workflows/progress.hpp"
 #include "dataset.hpp"
 
 namespace perceptron {
@@ -17,7 +18,8 @@ namespace perceptron {
 struct Network {
     /// `ArgmaxOrReject`, except that a threshold of 0 rejects nothing, not even a tie.
     struct Decide {
-        std::optional<int> operator()(const Scores<double>& scores, double threshold) const {
+        template <class Vector, Number Score>
+        std::optional<int> operator()(const Vector& scores, Score threshold) const {
             return threshold > 0 ? ArgmaxOrReject{}(scores, threshold) : Argmax{}(scores, threshold);
         }
     };
@@ -62,12 +64,24 @@ struct Network {
         return words->units_of(data.texts);
     }
 
+    Eigen::MatrixXd dense_scores(const Samples<double>& samples) const {
+        return std::visit([&](const auto& model) { return model.scores(samples); }, dense.value());
+    }
+
+    /// Each class's weight on an input, where no layer stands in front of it.
+    Eigen::VectorXd weights_of(Index input) const {
+        if (dense) return output().weights().col(input);
+        Eigen::VectorXd weights = Eigen::VectorXd::Zero(classes());
+        sparse->for_each_weight(input, [&](int k, float weight) { weights[k] = weight; });
+        return weights;
+    }
+
     /// Of these rows.
     Eigen::MatrixXd scores(const Dataset& data, detail::Order rows) const {
         if (!dense) return sparse->scores(sparse_rows(data), rows);
         Samples<double> samples = data.view("predict", inputs());
         if (rows.listed() || rows.count < samples.size()) samples = samples.only(rows.thinned(rows.count));
-        Eigen::MatrixXd z = std::visit([&](const auto& model) { return model.scores(samples); }, *dense);
+        Eigen::MatrixXd z = dense_scores(samples);
         if (sparse) z += sparse->scores(sparse_rows(data), rows);
         return z;
     }

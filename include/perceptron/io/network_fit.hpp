@@ -1,6 +1,7 @@
 // Chooses and trains the parts of a classifier.
 #pragma once
 
+#include "../workflows/aim.hpp"
 #include "../workflows/blend.hpp"
 #include "network.hpp"
 
@@ -13,6 +14,7 @@ struct Choices {
     Index units = 0;       ///< above 0: this many random units, in place of a table's other layers
     double threshold = 0;  ///< reject a row unless the winner leads by more
     std::function<void(const Report&)> on_epoch{};  ///< of each perceptron that is trained on the way
+    std::optional<Aim> aim{};                       ///< for an operating point, found by cross-validation
 };
 
 /// The rule that each perceptron has by default: the modified delta rule, or for the textbook's single output
@@ -53,40 +55,44 @@ public:
                                 checked<double>(options_), alone);
     }
 
-    Network run() const {
-        if (data_.texts.columns() == 0 || data_.inputs() == 0) return parts(options_);
-        // The words learn what the other columns leave open. The two are weighed on rows that neither has
-        // seen.
-        Eigen::VectorXd factors = Eigen::Vector2d(1, 1);
-        if (const HeldBack held = hold_back(*examples_, options_.seed, first_copies(data_));
-            !held.rows.empty() && options_.calibrate) {
-            Network trial = parts(without(held));
-            const Eigen::MatrixXd said = trial.sparse->scores(trial.sparse_rows(data_), Order::of(held.rows));
-            trial.sparse.reset();
-            factors = blend_factors({trial.scores(data_, Order::of(held.rows)), said}, held, factors)
-                          .cwiseMax(1.0 / 64);
-        }
-        Network network = parts(options_);
+    /// On all but these rows. The first run chooses and weighs the parts, and later ones make the same kind
+    /// of model.
+    Network run(const std::vector<int>& left_out = {}) {
+        if (data_.texts.columns() == 0 || data_.inputs() == 0) return parts(without(left_out));
+        if (sides_.size() == 0) weigh_sides();
+        Network network = parts(without(left_out));
         Plain plain = network.output();
         Parameters<double> p = plain.parameters();
         std::optional<Experience<double>> experience = plain.experience();
-        p *= factors[0];
-        if (experience) experience->calibration.multiply(factors[0]);
+        p *= sides_[0];
+        if (experience) experience->calibration.multiply(sides_[0]);
         plain.set_parameters(std::move(p), std::move(experience));
         network.set_output(std::move(plain));
-        network.sparse->multiply(factors[1]);
+        network.sparse->multiply(sides_[1]);
         return network;
     }
 
 private:
-    Options without(const HeldBack& held) const {
+    /// The words learn what the other columns leave open. The two are weighed on rows that neither has seen.
+    void weigh_sides() {
+        sides_ = Eigen::Vector2d(1, 1);
+        const HeldBack held = hold_back(*examples_, options_.seed, first_copies(data_));
+        if (held.rows.empty() || !options_.calibrate) return;
+        Network trial = parts(without(held.rows));
+        const Eigen::MatrixXd said = trial.sparse->scores(trial.sparse_rows(data_), Order::of(held.rows));
+        trial.sparse.reset();
+        sides_ =
+            blend_factors({trial.scores(data_, Order::of(held.rows)), said}, held, sides_).cwiseMax(1.0 / 64);
+    }
+
+    Options without(const std::vector<int>& rows) const {
         Options options = options_;
-        options.sample_weights.resize(labels_.size(), 1);
-        for (const int row : held.rows) options.sample_weights[extent(row)] = 0;
+        if (!rows.empty()) options.sample_weights.resize(labels_.size(), 1);
+        for (const int row : rows) options.sample_weights[extent(row)] = 0;
         return options;
     }
 
-    Network parts(Options options) const {
+    Network parts(Options options) {
         Network network;
         if (data_.texts.columns() == 0 && too_wide_for_dense_weights()) {
             network.sparse.emplace(data_.inputs(), classes_);
@@ -116,10 +122,10 @@ private:
     bool too_wide_for_dense_weights() const {
         return examples_->samples.sparse() && data_.inputs() * classes_ > 1 << 18 && choices_.units == 0 &&
                options_.until == Until::plateau && options_.calibrate &&
-               (data_.inputs() * classes_ > 1 << 24 || TableLayers<>::commonest(*examples_).second < 0.8);
+               (data_.inputs() * classes_ > 1 << 24 || too_wide_for_layers(*examples_));
     }
 
-    Network::Model dense_part(const Options& options) const {
+    Network::Model dense_part(const Options& options) {
         const Samples<double>& samples = examples_->samples;
         const auto fitted = [&]<class Any>(Any model) {
             model.fit(samples, labels_, options, rule_for<Any>(), reporting_to<Any>(choices_.on_epoch));
@@ -137,9 +143,11 @@ private:
             return plain;
         }
         if (choices_.linear || !options.calibrate || options.until == Until::separated) return fitted(plain);
+        Team alone;
+        const Examples<double> examples = examples_of(samples, {classes_}, labels_, options, alone);
         return std::visit(
             [](auto&& chosen) -> Network::Model { return std::forward<decltype(chosen)>(chosen); },
-            fit_table(plain, samples, labels_, options, rule_for<Plain>(), choices_.on_epoch));
+            fit_parts(plain, examples, options, rule_for<Plain>(), choices_.on_epoch, layers_));
     }
 
     template <class Any>
@@ -158,6 +166,8 @@ private:
     const Choices& choices_;
     const R& rule_;
     std::optional<Examples<double>> examples_;
+    Eigen::VectorXd layers_;  ///< the factors of a table's layers, once they are chosen
+    Eigen::VectorXd sides_;   ///< likewise of the dense and the sparse weights
 };
 
 }  // namespace detail

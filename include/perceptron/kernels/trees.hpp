@@ -17,26 +17,25 @@ struct Node {
 };
 
 /// Sets `leaves[i * leaf_stride]` to the unit of the node that row i reaches in `depth` steps from `root`.
-template <class T>
+template <Index Together = 8, class T>
 void walk(const Node<T>* nodes, const int* units, int root, int depth, const T* rows, Index stride,
           Index count, int* leaves, Index leaf_stride) {
-    constexpr Index together = 8;
-    for (Index first = 0; first < count; first += together) {
-        const T* row[together];
-        int at[together];
+    for (Index first = 0; first < count; first += Together) {
+        const T* row[Together];
+        int at[Together];
         PERCEPTRON_UNROLL
-        for (Index i = 0; i < together; ++i) {
+        for (Index i = 0; i < Together; ++i) {
             row[i] = rows + std::min(first + i, count - 1) * stride;
             at[i] = root;
         }
         for (int level = 0; level < depth; ++level) {
             PERCEPTRON_UNROLL
-            for (Index i = 0; i < together; ++i) {
+            for (Index i = 0; i < Together; ++i) {
                 const Node<T>& node = nodes[at[i]];
                 at[i] = node.next + int{row[i][node.input] > node.threshold};
             }
         }
-        for (Index i = 0; i < std::min(together, count - first); ++i)
+        for (Index i = 0; i < std::min(Together, count - first); ++i)
             leaves[(first + i) * leaf_stride] = units[at[i]];
     }
 }

@@ -75,6 +75,9 @@ public:
     }
 
     /// The nodes go tree by tree, and each after its parent.
+    /// As `kernels::walk` takes them.
+    auto arrays() const { return std::tie(nodes_, units_, roots_, depths_); }
+
     void fields(auto& archive) {
         std::vector<int> inputs;
         std::vector<int> next;

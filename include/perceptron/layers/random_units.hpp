@@ -137,11 +137,14 @@ public:
     Index inputs() const { return scaler_.centre.size(); }
     Index units() const { return bias_.size(); }
 
+    const Scaler<T>& scaler() const { return scaler_; }
+    kernels::Wiring<T> wiring() const {
+        return {wires_.data(), weights_.data(), bias_.data(), bias_.size(), wires_.rows()};
+    }
+
     void transform(Block<const T> samples, Block<T> units) const {
-        const kernels::Wiring<T> wiring{wires_.data(), weights_.data(), bias_.data(), bias_.size(),
-                                        wires_.rows()};
         // An activation could hide an overflow, so the scores are made to show it.
-        if (!kernels::associate<Activation>(wiring, scaling(), samples.data(), samples.outerStride(),
+        if (!kernels::associate<Activation>(wiring(), scaling(), samples.data(), samples.outerStride(),
                                             samples.rows(), inputs(), units.data(), units.outerStride()))
             units.setConstant(std::numeric_limits<T>::quiet_NaN());
     }

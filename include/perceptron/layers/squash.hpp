@@ -58,6 +58,9 @@ public:
             units.row(i).array() = (z.row(i).array().template cast<T>() - mean_) * factor_;
     }
 
+    /// A unit is (asinh((x - median) slope) - mean) factor. These are the four, in that order.
+    auto arrays() const { return std::tie(median_, slope_, mean_, factor_); }
+
     void fields(auto& archive) {
         archive.list("median", median_);
         archive.matrix("slope", slope_, 1, inputs());

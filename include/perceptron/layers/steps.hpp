@@ -45,6 +45,9 @@ public:
                            units.cols(), &units(i, 0));
     }
 
+    /// As `kernels::ramps` takes them.
+    auto arrays() const { return std::tie(sources_, starts_, slopes_); }
+
     void fields(auto& archive) {
         archive.field("steps", inputs_);
         archive.list("sources", sources_);

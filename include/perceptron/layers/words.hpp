@@ -38,6 +38,37 @@ public:
         weigh();
     }
 
+    /// Adds the units of a row that it lacks, as if one text had them, while it has fewer than twice
+    /// `most_units`.
+    void include(const Texts& texts, Index row) {
+        const auto add = [&](Keys keys, std::span<int> numbers) {
+            if (dictionary_.size() < 2 * most_units) dictionary_.add(keys, numbers);
+        };
+        detail::Cutter cutter;
+        for (Index column = 0; column < columns_; ++column)
+            cutter.cut(texts.at(row, column), column, add, [] {});
+        counts_.resize(detail::extent(dictionary_.size()), 1);
+        weigh();
+    }
+
+    /// Whether so few texts have it that its weights matter to hardly any other.
+    bool is_rare(Index unit) const { return counts_.at(detail::extent(unit)) <= 1 + texts_ / 500; }
+
+    /// Whether it knows less than a tenth of the units at the start of a row's texts, as in another script.
+    bool strange(const Texts& texts, Index row) const {
+        Index all = 0;
+        Index unknown = 0;
+        const auto count = [&](Keys keys, std::span<int> numbers) {
+            dictionary_.find(keys, numbers);
+            all += detail::size_of(keys);
+            unknown += std::count(numbers.begin(), numbers.end(), Dictionary::absent);
+        };
+        detail::Cutter cutter;
+        for (Index column = 0; column < columns_; ++column)
+            cutter.cut(texts.at(row, column).substr(0, 64), column, count, [] {});
+        return 10 * unknown > 9 * all;
+    }
+
     /// At least one, so that a perceptron can stand behind it even if no text had a word.
     Index units() const { return std::max<Index>(dictionary_.size(), 1); }
     Index columns() const { return columns_; }

@@ -56,6 +56,63 @@ public:
         return result;
     }
 
+    /// As the other models' `learn` and `correct`, for each sample in turn. One without an entry is passed
+    /// over.
+    template <Targets Y = List<int>, Rule R = ModifiedDelta>
+    void learn(const SparseBatch& rows, const Y& labels, const R& rule = {}) {
+        detail::check_rate<float>("learn", rule.rate);
+        step_on("learn", rows, labels,
+                [&](const Memory& memory, const detail::ListedRow& x, int label, std::span<float> z,
+                    bool& mistake) {
+                    return detail::learn_on(model_.weights, memory, x, label, 0.0F, z, rule, mistake);
+                });
+    }
+
+    /// It leaves the biases, which all samples share, and any input that `may_move` refuses. The label is to
+    /// lead by more than `lead`.
+    template <Targets Y = List<int>>
+    void correct(const SparseBatch& rows, const Y& labels, float lead = 0,
+                 const std::function<bool(Index)>& may_move = {}) {
+        step_on("correct", rows, labels,
+                [&](const Memory& memory, const detail::ListedRow& x, int label, std::span<float> z,
+                    bool& mistake) {
+                    detail::Checked<PartlyMoving> row{{x}};
+                    x.for_each([&](Index j, float value) {
+                        if (!may_move || may_move(j)) row.moving.emplace_back(j, value);
+                    });
+                    if (row.moving.empty()) return detail::Fault::none;
+                    return detail::make_right(model_.weights, row, label, lead,
+                                              memory.experience.calibration.gain, z, mistake);
+                });
+    }
+
+    /// The new inputs have no weights.
+    void widen(Index inputs) {
+        if (inputs <= this->inputs()) return;
+        checked(inputs, classes());
+        model_.experience.scaler.widen(inputs);
+        model_.weights.widen(inputs);
+    }
+
+    /// The new class scores the mean of the others, less `rarer`.
+    void add_class(double rarer) {
+        const auto added = static_cast<int>(classes());
+        kernels::SparseWeights more(checked(inputs(), added + 1), inputs());
+        for (Index j = 0; j < inputs(); ++j) {
+            float sum = 0;
+            model_.weights.for_each(j, [&](int k, float weight) { sum += more.at(j, k) = weight; });
+            if (const float mean = std::round(sum / static_cast<float>(added) / model_.grain_of(j));
+                mean != 0)
+                more.at(j, added) = mean * model_.grain_of(j);
+        }
+        const Eigen::Map<const Eigen::VectorXf> bias(model_.weights.bias().data(), added);
+        Eigen::Map<Eigen::VectorXf>(more.bias().data(), added + 1) << bias,
+            bias.mean() - static_cast<float>(rarer);
+        Eigen::ArrayXd& totals = model_.experience.class_totals;
+        if (totals.size() > 0) totals.conservativeResizeLike(Eigen::ArrayXd::Ones(added + 1));
+        model_.weights = std::move(more);
+    }
+
     /// The logarithms of the classes' shares in training, by weight.
     Eigen::VectorXd base_scores() const {
         const Eigen::ArrayXd& totals = model_.experience.class_totals;
@@ -104,6 +161,24 @@ public:
     }
 
 private:
+    using Memory = detail::Memory<float>;
+
+    /// A row that scores with all its entries, and steps with some.
+    struct PartlyMoving : detail::ListedRow {
+        std::vector<std::pair<Index, float>> moving{};
+
+        /// Less the 1 that stands for the bias.
+        double squared_norm() const {
+            return std::accumulate(moving.begin(), moving.end(), -1.0, [](double sum, auto entry) {
+                return sum + double{entry.second} * entry.second;
+            });
+        }
+        bool add_to(const auto& neuron, float step) const {
+            return std::all_of(moving.begin(), moving.end(),
+                               [&](auto entry) { return neuron.add(entry.first, step, entry.second); });
+        }
+    };
+
     /// As a file holds them.
     struct Listed {
         std::vector<float> bias;
@@ -127,6 +202,22 @@ private:
             (rows.head_start.rows() != rows.size || rows.head_start.cols() != classes() ||
              !detail::all_finite(rows.head_start)))
             detail::fail(call, ": a head start needs a finite score for each sample and class");
+    }
+
+    template <Targets Y>
+    void step_on(const char* call, const SparseBatch& rows, const Y& targets, auto step) {
+        check_width(call, rows);
+        const Eigen::VectorXi labels = detail::TargetSet{classes()}.labels(call, targets, rows.size);
+        const Memory memory(model_.experience);
+        std::vector<float> z(detail::extent(classes()));
+        detail::SparseReader(rows).read({rows.size}, [&](Index i, const detail::SparseRow<float>& x) {
+            bool mistake = false;
+            const detail::Fault fault = x.values.empty()
+                                            ? detail::Fault::none
+                                            : step(memory, detail::ListedRow::of(x, rows.head_start, i),
+                                                   labels[i], std::span(z), mistake);
+            if (fault != detail::Fault::none) detail::fail(call, ": row ", i, describe(fault));
+        });
     }
 
     Listed listed() const {

@@ -40,6 +40,13 @@ struct SparseBatch {
                 }};
     }
 
+    /// One of its rows, worked out now.
+    SparseBatch only(Index row) const {
+        detail::CompressedCopy<float> one;
+        fill({1, {}, row}, one);
+        return of(Samples<float>("only", std::move(one).share(), inputs));
+    }
+
     /// A copy, as any perceptron takes it.
     template <std::floating_point T = double>
     Eigen::SparseMatrix<T, Eigen::RowMajor> matrix() const {

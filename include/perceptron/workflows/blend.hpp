@@ -141,6 +141,59 @@ private:
     std::vector<MulticlassPerceptron<float>> models_{count, {1, 2}};
 };
 
+/// Inputs like words are too many for the layers.
+inline bool too_wide_for_layers(const Examples<double>& examples) {
+    const Index inputs = examples.samples.inputs();
+    return (inputs > TableLayers<>::most_squashed && TableLayers<>::commonest(examples).second < 0.8) ||
+           examples.classes * (inputs + 16384) > max_weights;
+}
+
+/// `fit_table`, which leaves the parts' `factors` there. If they are there already, it takes them as they
+/// are.
+template <class Model, Rule R>
+std::variant<Model, Layered<Model, TableLayers<>>> fit_parts(
+    Model blank, const Examples<double>& examples, const Options& options, const R& rule,
+    const std::function<void(const Report&)>& on_epoch, Eigen::VectorXd& factors) {
+    Team alone;
+    const auto fit_plain_model = [&] {
+        return fit_examples(blank, examples, options, rule, reporting_to<Model>(on_epoch), alone);
+    };
+    const Index samples = examples.order().count;
+    const bool choosing = factors.size() == 0;
+    if (choosing) {
+        // A few samples that a line separates give no reason for a curve. A tiny table keeps these factors.
+        const bool plain = samples == 0 || too_wide_for_layers(examples) ||
+                           (samples < HeldBack::fewest && fit_plain_model().converged);
+        factors = plain ? Eigen::Vector4d(1, 0, 0, 0) : Eigen::Vector4d(0.15, 0.25, 0.3, 0.3);
+    }
+    const auto layered = [&] { return factors.tail(3).maxCoeff() > 0; };
+    if (layered()) {
+        Parts parts(examples, options, rule, on_epoch);
+        const Eigen::ArrayXd all = examples.weights.size() > 0
+                                       ? examples.weights
+                                       : Eigen::ArrayXd::Ones(examples.samples.size()).eval();
+        const HeldBack held =
+            choosing ? hold_back(examples, options.seed, first_copies(examples.samples)) : HeldBack{};
+        if (!held.rows.empty()) {
+            Eigen::ArrayXd weights = all;
+            weights(held.rows) = 0;
+            parts.fit(weights, factors);
+            factors = worthwhile_factors(parts.scores(held.rows), held, factors);
+        }
+        if (layered()) {
+            // An eighth more samples would add too little.
+            if (held.folds < 8) parts.fit(all, factors);
+            Experience<double> experience = parts.experience(factors);
+            auto [layers, parameters] = std::move(parts).join(factors);
+            blank.set_parameters(std::move(parameters), std::move(experience));
+            return Layered<Model, TableLayers<>>::assembled(examples.samples.inputs(), std::move(blank),
+                                                            std::move(layers));
+        }
+    }
+    fit_plain_model();
+    return blank;
+}
+
 }  // namespace detail
 
 /// Fits each of the `TableLayers` alone, weighs them on samples that it holds back, and drops those that do
@@ -151,8 +204,7 @@ template <class Model, TrainingBatch X, Targets Y, Rule R = ModifiedDelta>
 std::variant<Model, Layered<Model, TableLayers<>>> fit_table(
     Model blank, const X& batch, const Y& labels, const Options& given = {}, const R& rule = {},
     const std::function<void(const Report&)>& on_epoch = {}) {
-    using Parts = detail::Parts<R>;
-    Options options = detail::checked<double>(given);
+    const Options options = detail::checked<double>(given);
     if (options.warm_start || !options.calibrate)
         detail::fail(
             "fit_table: the layers are weighed as log-odds, so it needs calibrate, and takes no warm start");
@@ -160,45 +212,8 @@ std::variant<Model, Layered<Model, TableLayers<>>> fit_table(
     const Examples<double> examples =
         detail::examples_of(Samples<double>("fit", batch, blank.inputs()).by_rows(),
                             detail::targets_of(blank), labels, options, alone);
-    const Index samples = examples.order().count;
-    const auto fit_plain_model = [&] {
-        return detail::fit_examples(blank, examples, options, rule, detail::reporting_to<Model>(on_epoch),
-                                    alone);
-    };
-    // Inputs like words are too many for the layers. A few samples that a line separates give no reason for a
-    // curve.
-    const bool too_wide =
-        samples == 0 ||
-        (blank.inputs() > TableLayers<>::most_squashed && TableLayers<>::commonest(examples).second < 0.8) ||
-        examples.classes * 16384 > max_weights - examples.classes * blank.inputs();
-    if (too_wide || samples < detail::HeldBack::fewest) {
-        const Report report = fit_plain_model();
-        if (too_wide || report.converged) return blank;
-    }
-
-    Parts parts(examples, options, rule, on_epoch);
-    // In the order of the parts. A tiny table has no rows to hold back, and keeps these.
-    Eigen::VectorXd factors = Eigen::Vector4d(0.15, 0.25, 0.3, 0.3);
-    const Eigen::ArrayXd all =
-        examples.weights.size() > 0 ? examples.weights : Eigen::ArrayXd::Ones(examples.samples.size()).eval();
-    const detail::HeldBack held = detail::hold_back(examples, options.seed, first_copies(examples.samples));
-    if (!held.rows.empty()) {
-        Eigen::ArrayXd weights = all;
-        weights(held.rows) = 0;
-        parts.fit(weights, factors);
-        factors = detail::worthwhile_factors(parts.scores(held.rows), held, factors);
-    }
-    if (factors.tail(3).maxCoeff() == 0) {
-        fit_plain_model();
-        return blank;
-    }
-    // An eighth more samples would add too little.
-    if (held.folds < 8) parts.fit(all, factors);
-    Experience<double> experience = parts.experience(factors);
-    auto [layers, parameters] = std::move(parts).join(factors);
-    const Index inputs = blank.inputs();
-    blank.set_parameters(std::move(parameters), std::move(experience));
-    return Layered<Model, TableLayers<>>::assembled(inputs, std::move(blank), std::move(layers));
+    Eigen::VectorXd factors;
+    return detail::fit_parts(std::move(blank), examples, options, rule, on_epoch, factors);
 }
 
 }  // namespace perceptron

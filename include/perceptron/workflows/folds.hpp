@@ -5,7 +5,7 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "../samples/random.hpp"
+#include "../samples/hash.hpp"
 #include "../samples/row_reader.hpp"
 #include "../training/examples.hpp"
 
@@ -64,12 +64,7 @@ std::vector<int> first_copies(const Samples<T>& samples) {
     hashes.reserve(first.size());
     detail::for_each_row(samples, {samples.size()}, [&](Index i, const auto& row) {
         std::uint64_t hash = 0;
-        row.for_each([&](Index j, T x) {
-            hash += x == 0 ? 0
-                           : Random{std::bit_cast<std::uint64_t>(static_cast<double>(x)) +
-                                    0x632be59bd9b4e019U * static_cast<std::uint64_t>(j)}
-                                 .next();
-        });
+        row.for_each([&](Index j, T x) { hash += detail::entry_hash(j, static_cast<double>(x)); });
         hashes.emplace_back(hash, static_cast<int>(i));
     });
     return detail::first_with_each_hash(std::move(hashes), samples.size());

@@ -103,10 +103,11 @@ inline bool is_number(std::string_view text) {
     return parse_marked(text, '.') || parse_marked(text, ',');
 }
 
+inline constexpr std::array<std::string_view, 13> missing_words{
+    "", "?", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "-nan", "NAN", "NULL", "null"};
+
 inline bool is_missing(std::string_view text) {
-    constexpr std::array<std::string_view, 13> words{"",    "?",   "NA",   "na",  "N/A",  "n/a", "#N/A",
-                                                     "NaN", "nan", "-nan", "NAN", "NULL", "null"};
-    return std::find(words.begin(), words.end(), text) != words.end();
+    return std::find(missing_words.begin(), missing_words.end(), text) != missing_words.end();
 }
 
 }  // namespace perceptron::detail

@@ -3,6 +3,7 @@
 
 #include "../../training/spread.hpp"
 #include "dates.hpp"
+#include "fence.hpp"
 #include "quantities.hpp"
 
 namespace perceptron {
@@ -12,39 +13,23 @@ enum class Role { unused = 0, label = 1, number = 2, text = 3, date = 4, words =
 
 namespace detail {
 
-/// Keeps a number's wild values (see `InputSpread`) from a linear model, without making any two of them one.
-struct Taming {
-    double low = std::numeric_limits<double>::lowest();  ///< beyond these a value counts by its logarithm
-    double high = std::numeric_limits<double>::max();
-    double width = 1;
-    bool holds = false;  ///< if not, finite values stay as they are
+struct Taming : Fence {
     /// Wild values that recur, such as -999. They count as missing, each in its own way.
     std::vector<double> codes{};
-
-    /// The largest double stands for infinity, which lies one width beyond the rest.
-    double operator()(double x) const {
-        constexpr double most = std::numeric_limits<double>::max();
-        if (std::abs(x) == most) return std::clamp(x > 0 ? high + width : low - width, -most, most);
-        if (!holds) return x;
-        const auto beyond = [&](double half) {
-            return width / 4 * (std::log2(half + width / 8) - std::log2(width / 8));
-        };
-        return x > high ? high + beyond(x / 2 - high / 2) : x < low ? low - beyond(low / 2 - x / 2) : x;
-    }
 
     /// With `literal` no finite value is wild.
     static Taming of(std::vector<double> values, bool literal) {
         constexpr double most = std::numeric_limits<double>::max();
         const bool infinite = std::erase_if(values, [](double x) { return std::abs(x) == most; }) > 0;
-        if (values.empty()) return {0, 0};
+        if (values.empty()) return {{0, 0}};
         Team alone;
         const std::vector<int> some = Order{size_of(values)}.thinned(4096);
         const InputSpread spread =
             measure(Samples<double>("the table", rows(values.data(), size_of(values), 1), 1), Order::of(some),
                     alone)
                 .inputs[0];
-        Taming taming{spread.origin, spread.origin,
-                      spread.deviation > 0 ? spread.deviation : std::max(std::abs(spread.origin), 1.0)};
+        Taming taming{{spread.origin, spread.origin,
+                       spread.deviation > 0 ? spread.deviation : std::max(std::abs(spread.origin), 1.0)}};
         // A part of a long column may have missed all of its rare values.
         taming.holds =
             !literal && spread.reach() < most && (spread.varied >= 16 || some.size() == values.size());
@@ -120,6 +105,9 @@ struct Column {
     bool hours = false;
 
     Index inputs() const { return own_inputs() + (gaps ? 1 : 0); }
+
+    /// Whether its rare categories share an input, which is then the last of theirs.
+    bool pooled() const { return category_count < categories.size(); }
 
     /// Whether a later file must have it.
     bool needed() const { return inputs() > 0 || role == Role::words; }
@@ -266,8 +254,6 @@ private:
                : role == Role::text ? category_count
                                     : 0;
     }
-
-    bool pooled() const { return category_count < categories.size(); }
 
     std::vector<detail::Moment> read_moments(const Table& table, Index place) const {
         if (table.numbers(place) > 0)

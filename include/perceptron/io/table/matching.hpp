@@ -99,8 +99,9 @@ inline std::vector<Index> match_columns(const std::vector<Column>& columns, cons
                 places[j] = (exact != last ? exact : first)->second;
                 free.erase(exact != last ? exact : first);
             } else if (columns[j].needed()) {
-                table.fail("it has no column named ", cite(columns[j].name),
-                           ", which the model needs; if its first row is data, say so (option: header no)");
+                table.fail("it has no column named ", cite(columns[j].name), ", which the model needs",
+                           table.is_one_row() ? "; give \"\" for a missing value"
+                                              : "; if its first row is data, say so (option: header no)");
             }
         }
         return places;

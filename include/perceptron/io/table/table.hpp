@@ -26,11 +26,14 @@ public:
         read(lines, judge);
     }
 
-    /// One row, without a header.
-    Table(const std::vector<std::string>& cells, TableOptions options)
+    /// One row, with a name for each cell or for none.
+    Table(const std::vector<std::string>& cells, TableOptions options,
+          const std::vector<std::string>& names = {})
         : options_(std::move(options)), source_("the row"), columns_(cells.size()) {
         if (cells.empty()) fail("it has no cells");
         layout_.width = layout_.least_width = detail::size_of(cells);
+        layout_.header = !names.empty();
+        for (std::size_t j = 0; layout_.header && j < cells.size(); ++j) columns_[j].name = names.at(j);
         take_row({cells.begin(), cells.end()}, 1);
     }
 
@@ -41,6 +44,8 @@ public:
     Index used_columns() const { return layout_.least_width; }
     char separator() const { return layout_.separator; }
     bool has_header() const { return layout_.header; }
+    /// Whether it was given as cells, and not read.
+    bool is_one_row() const { return first_data_line_ == 0; }
     Index title_lines() const { return layout_.title_lines; }
 
     /// Rows of empty cells that were skipped between rows of data. A table for an existing model keeps them,

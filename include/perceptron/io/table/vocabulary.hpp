@@ -92,6 +92,15 @@ public:
         return found != places_.end() ? found->second : -1;
     }
 
+    /// With one more name, at the end.
+    Vocabulary with(std::string name) const {
+        Vocabulary more;
+        more.loose_ = loose_;
+        (more.names_ = names_).push_back(std::move(name));
+        more.index();
+        return more;
+    }
+
     void fields(auto& archive, const char* key_of_list) {
         archive.list(key_of_list, names_);
         if (archive.version() > 1) archive.field("loose", loose_);

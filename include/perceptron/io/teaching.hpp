@@ -1,0 +1,66 @@
+// Changes a trained network by one row.
+#pragma once
+
+#include "network.hpp"
+
+namespace perceptron::detail {
+
+/// The new class starts as the mean of the others, but rarer, so that it takes no row from them.
+inline void add_class(Network& network) {
+    constexpr double rarer = 2;  // in log-odds
+    const Index classes = network.classes();
+    check_model_size(1, classes + 1);
+    std::optional<Network::Plain> plain;
+    if (network.dense) {
+        const Parameters<double>& old = (plain = network.output())->parameters();
+        Parameters<double> p(classes + 1, old.inputs());
+        p.weights() << old.weights(), old.weights().colwise().mean();
+        p.bias() << old.bias(), old.bias().mean() - rarer;
+        plain->set_parameters(std::move(p), plain->experience());
+    }
+    if (network.sparse) network.sparse->add_class(network.dense ? 0 : rarer);
+    if (plain) network.set_output(std::move(*plain));
+}
+
+enum class Lesson {
+    sample,      ///< the fit's own step, made shorter
+    correction,  ///< shorter still, since corrections may all pull one way; but rare words take the whole
+                 ///< step
+    new_class,   ///< the least step that makes the row right: the class has a long way to go
+};
+
+struct QuarterStep {
+    double rate = 1;
+    double operator()(double shortfall, double squared_norm) const {
+        return std::min(ModifiedDelta{}(shortfall, squared_norm), 1.0) / 4;
+    }
+};
+
+/// For the one row of `data`. Where it has words they take the step, and otherwise its other columns.
+inline void teach(Network& network, const Dataset& data, int label, Lesson lesson) {
+    const Samples<double> samples = data.view("learn", network.inputs());
+    if (network.words && lesson != Lesson::sample) {
+        network.words->include(data.texts, 0);
+        network.sparse->widen(network.words->units());
+    }
+    if (network.sparse) {
+        SparseBatch x = network.sparse_rows(data).only(0);
+        if (network.dense) x.head_start = network.dense_scores(samples).cast<float>();
+        if (lesson == Lesson::sample) network.sparse->learn(x, {label});
+        if (lesson == Lesson::correction) network.sparse->learn(x, {label}, QuarterStep{});
+        if (lesson == Lesson::correction && network.words)
+            network.sparse->correct(x, {label}, 0, [&](Index unit) { return network.words->is_rare(unit); });
+        // A lead to spare carries over to texts that share only some of the words.
+        if (lesson == Lesson::new_class) network.sparse->correct(x, {label}, 3);
+        if (x.entries > 0 || !network.dense) return;
+    }
+    const Eigen::VectorXd x = samples.matrix(std::array{0}).transpose();
+    std::visit(
+        [&](auto& model) {
+            if (lesson == Lesson::new_class) return model.correct(x, label);
+            return lesson == Lesson::sample ? model.learn(x, label) : model.learn(x, label, QuarterStep{});
+        },
+        *network.dense);
+}
+
+}  // namespace perceptron::detail
