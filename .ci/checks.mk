@@ -43,6 +43,7 @@ cortex_m4: | $(OUT)/include
 	    -fdata-sections -Wl,--gc-sections --specs=nano.specs --specs=nosys.specs $(FLAGS) $(EIGEN3) \
 	    examples/embedded.cpp -o $(OUT)/embedded.elf
 	arm-none-eabi-size $(OUT)/embedded.elf
+	tests/embedded/exported $(BUILD)/examples/classify ../shared/data /usr/include/eigen3 cortex
 
 headers:
 	tests/consumer/check headers /usr/include/eigen3 && echo "headers: passed"

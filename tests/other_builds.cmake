@@ -38,3 +38,9 @@ add_test(NAME mixed_exceptions COMMAND mixed_exceptions)
 add_test(NAME misuse COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/rejected/check ${CMAKE_CXX_COMPILER} -std=c++20
                              -I${PROJECT_SOURCE_DIR}/include -isystem ${eigen_include})
 add_test(NAME consumer COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consumer/check ways ${eigen_include})
+
+if(PERCEPTRON_EXAMPLES)
+    add_test(NAME exported COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/embedded/exported $<TARGET_FILE:classify>
+                                   ${PERCEPTRON_SHARED}/data ${eigen_include})
+    set_tests_properties(exported PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
+endif()

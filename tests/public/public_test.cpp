@@ -1,6 +1,6 @@
 // Against oracles and public data. CTest reports these as skipped where the data is absent.
 
-#include <perceptron/workflows/quantize.hpp>
+#include <perceptron/io/export.hpp>
 #include <regex>
 
 #include "../support/public_sets.hpp"
@@ -127,6 +127,49 @@ TEST_CASE("16-bit weights keep optdigits within 0.2 points") {
     const double integer = percent_right(quantize<std::int16_t>(model, {.largest_input = 16}), test);
     std::printf("optdigits: %.2f%% in float, %.2f%% in 16 bits\n", percent_right(model, test), integer);
     CHECK(std::abs(integer - percent_right(model, test)) <= 0.2);
+}
+
+TEST_CASE("penguins and wine lose under a point in 8 bits") {
+    for (const auto& [file, label] : {std::pair("penguins.csv", "species"), {"wine.data", "1"}}) {
+        const Table table(shared("data/tables") / file, {.label = label});
+        const Classifier classifier = Classifier::train(table, {}, {.linear = true});
+        const Dataset data = classifier.encoding().encode(table);
+        CHECK(accuracy(data.labels, quantize<std::int8_t>(classifier, data).predict(dense(data))) >
+              accuracy(data.labels, classifier.classify(data)) - 0.01);
+    }
+}
+
+TEST_CASE("timings that no typist would give are strangers, and few that one did give are") {
+    const auto [train, test] = split("keystroke");
+    const Encoding encoding =
+        read_whole(public_sets.at("keystroke").file, public_sets.at("keystroke").options).first;
+    const Classifier login = Classifier::train(encoding, {train.x, {train.y.begin(), train.y.end()}, {}, {}},
+                                               {}, {.linear = true});
+    const auto share = [&](const Rows<double>& x) {
+        const std::vector<bool> strangers = login.strangers({x, {}, {}, {}});
+        return static_cast<double>(std::count(strangers.begin(), strangers.end(), true)) /
+               static_cast<double>(x.rows());
+    };
+    std::printf("keystroke strangers: %.2f%% of the genuine rows\n", 100 * share(test.x));
+    CHECK(share(test.x) < 0.01);
+    CHECK(share(test.x * 0) == 1);
+    CHECK(share(test.x * 5) > 0.99);
+    CHECK(share(test.x.rowwise().mean().replicate(1, test.x.cols())) > 0.99);
+}
+
+TEST_CASE("on adult's own test file, a requested rate is met within three standard errors") {
+    const Table table(shared("data/tables/adult.data"));
+    for (const Aim& aim :
+         {Aim{.label = ">50K", .recall = 0.9}, Aim{.label = ">50K", .false_accepts = 0.01}}) {
+        const Classifier classifier = Classifier::train(table, {}, {.linear = true, .aim = aim});
+        const Dataset test = classifier.encoding().read(shared("data/tables/adult.test"));
+        const ConfusionMatrix matrix(test.labels, classifier.classify(test));
+        const int label = aim.recall > 0 ? 1 : 0;
+        const double wanted = aim.recall + aim.false_accepts;
+        const auto rows = static_cast<double>(matrix.samples(label));
+        CHECK(std::abs(static_cast<double>(matrix.count(label, 1)) / rows - wanted) <
+              3 * std::sqrt(wanted * (1 - wanted) / rows));
+    }
 }
 
 TEST_CASE("8,192 random units read letters and tell typists apart") {
