@@ -10,8 +10,9 @@ using namespace perceptron;
 
 inline constexpr std::string_view usage = R"(usage:
   classify train FILE [OPTION...]           train, and measure the accuracy on rows held back
-  classify predict MODEL FILE [OPTION...]   print one label a line; ? where the threshold rejects
+  classify predict MODEL FILE [OPTION...]   print one label a line; ? for a row that is rejected
   classify evaluate MODEL FILE [OPTION...]  compare the predictions with the file's labels
+  classify export MODEL --name NAME         print a C++ header that defines NAME::predict
 
 FILE is a table (CSV and the like), a LIBSVM file, or fastText's "__label__x text" lines;
 - is standard input. A model that reads only a text also takes plain lines.
@@ -33,6 +34,10 @@ train:
   --balanced             give every class the same total weight
   --class-weights LIST   weights of classes, as in spam=5,ham=1
   --threshold T          reject a row unless the winner leads by more than T, in log-odds
+  --recall CLASS=R       an operating point: accept at least this share of the class's rows,
+  --precision CLASS=R    or be right for this share of the rows accepted as the class,
+  --false-accepts CLASS=R  or accept at most this share of the other rows as the class;
+                         without CLASS=, one cut-off for a claim of any class
   --stream               read a LIBSVM file piece by piece, in little memory (5 epochs)
   --textbook             the textbook algorithm: raw inputs, in order, last weights;
                          with two classes, the single output and the fixed increment
@@ -47,6 +52,7 @@ train:
 predict:
   --probabilities        print CSV: the label, then each class's probability
   --top K                print CSV: the K likeliest labels, each with its probability
+  --explain              after each label, the columns and words that decided
   --lines                each line is a text, even if the file looks like a table
 
 any command, if it cannot tell from the file:
@@ -76,6 +82,7 @@ struct Arguments {
     std::string model;
     std::string test;
     std::string report;
+    std::string name;
     TableOptions table;
     Options training;
     ChosenRule rule;
@@ -86,6 +93,7 @@ struct Arguments {
     bool textbook = false;
     bool stream = false;
     bool probabilities = false;
+    bool explain = false;
 };
 
 /// Hands out the options by name, so that any left over are unknown.
@@ -186,6 +194,27 @@ inline void parse_layout(Words& words, TableOptions& table) {
     table.missing = words.list("--missing");
 }
 
+inline std::optional<Aim> parse_aim(Words& words) {
+    std::optional<Aim> aim;
+    for (const auto& [name, rate] : {std::pair("--recall", &Aim::recall),
+                                     {"--precision", &Aim::precision},
+                                     {"--false-accepts", &Aim::false_accepts}}) {
+        const std::optional<std::string> text = words.value(name);
+        if (!text) continue;
+        if (aim) throw UsageError("give only one of --recall, --precision and --false-accepts");
+        const std::size_t equals = text->rfind('=');
+        const bool per_cent = text->ends_with('%');
+        const std::string number = text->substr(0, text->size() - (per_cent ? 1 : 0)).substr(equals + 1);
+        aim = Aim{equals == std::string::npos ? "" : text->substr(0, equals)};
+        const double value = (*aim).*rate = parse_number(number).value_or(0) / (per_cent ? 100 : 1);
+        if (value <= 0 || value >= 1)
+            throw UsageError(std::string(name) +
+                             " needs CLASS=RATE with 0 < rate < 1, as in spam=0.9 or spam=90%, not " +
+                             cite(*text));
+    }
+    return aim;
+}
+
 inline void parse_training(Words& words, Arguments& arguments) {
     const bool textbook = arguments.textbook = words.flag("--textbook");
     const bool separate = words.flag("--until-separated");
@@ -217,13 +246,14 @@ inline void parse_training(Words& words, Arguments& arguments) {
         throw UsageError("give --linear or --units, not both");
     arguments.table.literal = textbook || separate;
     words.number("--folds", arguments.folds, 2);
-    if (arguments.stream && (arguments.choices.units > 0 || arguments.folds > 0))
-        throw UsageError("--stream does not go with --units or --folds");
+    arguments.choices.aim = parse_aim(words);
+    if (arguments.stream && (arguments.choices.units > 0 || arguments.folds > 0 || arguments.choices.aim))
+        throw UsageError("--stream does not go with --units, --folds or an operating point");
 }
 
 inline Arguments parse_arguments(const std::vector<std::string>& given) {
     Arguments arguments;
-    if (given.empty()) throw UsageError("give a command: train, predict or evaluate");
+    if (given.empty()) throw UsageError("give a command: train, predict, evaluate or export");
     const std::string& command = arguments.command = given[0];
     Words words({given.begin() + 1, given.end()});
     parse_layout(words, arguments.table);
@@ -245,14 +275,19 @@ inline Arguments parse_arguments(const std::vector<std::string>& given) {
     } else if (command == "predict" || command == "evaluate") {
         arguments.probabilities = command == "predict" && words.flag("--probabilities");
         if (command == "predict") words.number<Index>("--top", arguments.top, 1);
-        if (arguments.top > 0 && arguments.probabilities)
-            throw UsageError("give --top or --probabilities, not both");
+        arguments.explain = command == "predict" && words.flag("--explain");
+        if (int{arguments.top > 0} + int{arguments.probabilities} + int{arguments.explain} > 1)
+            throw UsageError("give only one of --top, --probabilities and --explain");
         arguments.table.lines = words.flag("--lines");
         const std::vector<std::string> files = words.rest(command, 2, "a MODEL and a FILE");
         arguments.model = files[0];
         arguments.file = files[1];
+    } else if (command == "export") {
+        arguments.name = words.value("--name").value_or("model");
+        arguments.model = words.rest(command, 1, "one MODEL")[0];
     } else {
-        throw UsageError("there is no command " + cite(command) + "; there are train, predict and evaluate");
+        throw UsageError("there is no command " + cite(command) +
+                         "; there are train, predict, evaluate and export");
     }
     if (arguments.file == "-" && (arguments.test == "-" || arguments.model == "-"))
         throw UsageError("only one file can be standard input");

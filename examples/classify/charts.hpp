@@ -40,6 +40,7 @@ public:
         std::string title;
         double low;
         double high;
+        bool powers = false;  ///< its coordinates are exponents of ten
     };
 
     Plot(Axis across, Axis up) : across_(std::move(across)), up_(std::move(up)) {}
@@ -53,9 +54,9 @@ public:
         if (!values.empty()) dot(first + step * static_cast<double>(values.size() - 1), values.back(), paint);
     }
 
-    void dot(double a, double b, const std::string& paint) {
-        shapes_ += "<circle r='3' stroke='white' stroke-width='.6' cx='" + x(a) + "' cy='" + y(b) +
-                   "' fill='" + paint + "'/>";
+    void dot(double a, double b, const std::string& paint, double radius = 3) {
+        shapes_ += "<circle r='" + fixed(radius, 1) + "' stroke='white' stroke-width='.6' cx='" + x(a) +
+                   "' cy='" + y(b) + "' fill='" + paint + "'/>";
     }
 
     void box(double left, double right, double bottom, double top, const std::string& paint) {
@@ -91,10 +92,13 @@ private:
         const double span = axis.high - axis.low;
         double step = std::pow(10, std::floor(std::log10(span / 1.6)));
         step *= span / step > 8 ? 2 : span / step < 4 ? 0.5 : 1;
+        if (axis.powers) step = 1;
         std::vector<std::pair<double, std::string>> result;
         for (int i = 0; i < 10; ++i) {
             const double value = (std::ceil(axis.low / step) + i) * step;
-            if (value <= axis.high) result.emplace_back(value, (std::ostringstream() << value).str());
+            if (value <= axis.high)
+                result.emplace_back(
+                    value, (std::ostringstream() << (axis.powers ? std::pow(10, value) : value)).str());
         }
         return result;
     }
@@ -112,6 +116,48 @@ inline std::string learning_curve(const std::vector<double>& mistakes) {
               {"mistakes while training, %", 0, highest * 1.05});
     plot.line(mistakes, colour(0, 45));
     return plot.svg();
+}
+
+/// Recall and precision as the cut-off falls, against false accepts on a scale that shows the small rates.
+inline std::string tradeoff_curve(const Tradeoff& tradeoff, const std::string& what,
+                                  const Tradeoff::Point& reached) {
+    const double least = std::floor(-std::log10(tradeoff.others() + 1));
+    const auto across = [&](const Tradeoff::Point& point) {
+        return std::max(least, std::log10(point.false_accepts));
+    };
+    std::array<std::vector<double>, 2> lines;
+    constexpr int steps = 200;
+    auto point = tradeoff.points().begin();
+    for (int step = 0; step <= steps; ++step) {
+        while (point + 1 != tradeoff.points().end() && across(point[1]) <= least * (steps - step) / steps)
+            ++point;
+        lines[0].push_back(100 * point->recall);
+        lines[1].push_back(100 * point->precision);
+    }
+    Plot plot({"false accepts, %", least + 2, 2, true}, {"%", 0, 100});
+    for (int k = 0; const auto& line : lines) plot.line(line, colour(k++, 45), least + 2, -least / steps);
+    plot.dot(across(reached) + 2, 100 * reached.recall, "black");
+    return plot.svg() + "<p>" + key(colour(0, 45), "recall") + key(colour(1, 45), "precision") +
+           key("black", "this model's answers") + "for " + escaped(what);
+}
+
+/// How often what was given a probability came true, in up to ten groups.
+inline std::string calibration_curve(const std::vector<std::pair<double, bool>>& forecasts,
+                                     const std::string& what) {
+    std::array<Eigen::Array3d, 10> groups;  // rows, the sum of their probabilities, how many came true
+    groups.fill(Eigen::Array3d::Zero());
+    for (const auto& [chance, happened] : forecasts)
+        groups[static_cast<std::size_t>(std::min(10 * chance, 9.0))] +=
+            Eigen::Array3d(1, chance, happened ? 1 : 0);
+    Plot plot({"probability, %", 0, 100}, {"how often it was so, %", 0, 100});
+    plot.line({0, 100}, "#ccc", 0, 100);
+    for (const Eigen::Array3d& group : groups) {
+        if (group[0] > 0)
+            plot.dot(100 * group[1] / group[0], 100 * group[2] / group[0], colour(0, 45),
+                     2 + std::log10(group[0]) * 1.5);
+    }
+    return plot.svg() + "<p>For " + escaped(what) +
+           ". Honest probabilities lie on the line; a larger dot has more rows.";
 }
 
 /// For a model with two inputs: its answer everywhere, under some of the rows.

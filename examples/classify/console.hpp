@@ -101,18 +101,27 @@ private:
 };
 
 /// Calls `use(dataset)` for a table, or for each piece of another file, which may be larger than memory.
-inline void for_each_piece(const Encoding& encoding, const std::string& file, const TableOptions& options,
+inline void for_each_piece(const Classifier& classifier, const std::string& file, const TableOptions& options,
                            const std::function<void(const Dataset&)>& use) {
+    const Encoding& encoding = classifier.encoding();
     Source source = open(file);
     const std::string name = source.name();
     std::set<std::string> told;
     Index rows = 0;
+    Index strangers = 0;
     encoding.read(std::move(source), options, [&](Dataset& data) {
         std::erase_if(data.notices, [&](const std::string& notice) { return !told.insert(notice).second; });
         notify(data.notices);
-        rows += data.rows();
+        for (const bool strange : classifier.strangers(data)) {
+            ++rows;
+            if (strange && strangers++ == 0)
+                notify({"row " + std::to_string(rows) + " is far from every row of training, so " +
+                        (classifier.decision().wary() ? "it is rejected" : "its answer is a guess")});
+        }
         use(data);
     });
+    if (strangers > 1)
+        notify({std::to_string(strangers) + " of the " + std::to_string(rows) + " rows are such strangers"});
     if (rows == 0 && !encoding.reads_lines()) throw std::runtime_error(name + ": there are no rows of data");
 }
 

@@ -68,10 +68,7 @@ inline std::vector<Influence> weight_influences(const Classifier& classifier, co
     const Network& network = classifier.network();
     const Eigen::ArrayXd spread = std::visit([](const auto& x) { return deviations(x); }, data.samples);
     const auto effects_of = [&](Index j) -> Eigen::VectorXd {
-        Eigen::ArrayXd weights = Eigen::ArrayXd::Zero(network.classes());
-        if (network.dense) weights = network.output().weights().col(j);
-        if (network.sparse)
-            network.sparse->for_each_weight(j, [&](int k, float weight) { weights[k] = weight; });
+        const Eigen::ArrayXd weights = network.weights_of(j);
         return (weights - weights.mean()) * spread[j];
     };
     std::vector<std::pair<double, Index>> ranked;
@@ -119,19 +116,11 @@ inline std::vector<Influence> word_influences(const Classifier& classifier, cons
 /// The columns that have inputs, not yet measured; or the inputs of a LIBSVM file.
 inline std::vector<Influence> columns_of(const Encoding& encoding) {
     std::vector<Influence> all;
-    Index first = 0;
-    for (std::size_t j = 0; j < encoding.columns().size(); first += encoding.columns()[j++].inputs()) {
-        const Column& column = encoding.columns()[j];
-        if (column.inputs() > 0)
-            all.push_back({column.name.empty() ? "column " + std::to_string(j + 1) : column.name,
-                           0,
-                           {},
-                           first,
-                           column.inputs(),
-                           column.role == Role::text});
+    for (const InputGroup& group : encoding.input_groups()) {
+        const bool text = group.column >= 0 &&
+                          encoding.columns()[static_cast<std::size_t>(group.column)].role == Role::text;
+        all.push_back({encoding.name_of(group), 0, {}, group.first, group.count, text});
     }
-    for (; first < encoding.inputs(); ++first)
-        all.push_back({encoding.input_name(first), 0, {}, first, 1, false});
     return all;
 }
 

@@ -1,6 +1,7 @@
 // Trains, measures and applies a classifier from the command line. Run it with --help.
 
 #include <csignal>
+#include <perceptron/io/export.hpp>
 
 #include "predict.hpp"
 #include "stream.hpp"
@@ -9,32 +10,49 @@ using namespace classify;
 
 namespace {
 
-/// Finds out before training, not after it, that an output would replace an input or has nowhere to go.
+/// Finds out before training, not after it, that an output has nowhere to go or would destroy something. A
+/// file is replaced only if it is empty or starts as that output does.
 void check_outputs(const Arguments& arguments) {
     namespace fs = std::filesystem;
     std::vector<std::string> taken{arguments.file, arguments.test};
-    for (const std::string& output : {arguments.model, arguments.report}) {
+    for (const auto& [output, start, kind] :
+         {std::tuple(arguments.model, std::string_view("perceptron-model "), "model"),
+          {arguments.report, report_start, "report"}}) {
         if (output.empty()) continue;
+        const fs::path target = final_target(output);
         for (const std::string& other : taken) {
             std::error_code unknown;
-            if (!other.empty() &&
-                (fs::equivalent(output, other, unknown) ||
-                 fs::absolute(output).lexically_normal() == fs::absolute(other).lexically_normal())) {
+            if (!other.empty() && (fs::equivalent(output, other, unknown) || target == final_target(other)))
                 throw UsageError("writing " + output + " would replace another of this command's files");
-            }
         }
-        if (!fs::is_directory(fs::absolute(output).parent_path()))
+        if (fs::is_directory(output))
+            throw std::runtime_error(output + ": it is a folder; name a file in it");
+        if (!fs::exists(output) && !fs::is_directory(target.parent_path()))
             throw std::runtime_error(output + ": its folder does not exist");
+        if (fs::is_regular_file(output) && fs::file_size(output) > 0) {
+            std::string found(start.size(), ' ');
+            Source(output).read(found.data(), found.size());
+            if (found != start)
+                throw UsageError(output + " is not a " + kind +
+                                 ", so it will not be replaced by one; name another file");
+        }
         taken.push_back(output);
     }
 }
+
+volatile std::sig_atomic_t reader_has_left = 0;
 
 void run(const Arguments& arguments) {
     if (arguments.command == "predict") return Prediction(arguments).run();
     if (arguments.command == "evaluate")
         return print_results(
             evaluate_file(load<Classifier>(open(arguments.model)), arguments.file, arguments.table));
+    if (arguments.command == "export")
+        return void(std::cout << to_source(load<Classifier>(open(arguments.model)), arguments.name));
     check_outputs(arguments);
+#if defined(SIGPIPE)
+    std::signal(SIGPIPE, [](int) { reader_has_left = 1; });  // the model is still wanted
+#endif
     if (!arguments.test.empty()) open(arguments.test);
     if (arguments.stream) return StreamedTraining(arguments).run();
     Training(arguments).run();
@@ -55,7 +73,8 @@ int main(int count, char** values) {
         } else {
             run(parse_arguments(words));
         }
-        if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
+        if (!std::cout.flush() && reader_has_left == 0)
+            throw std::runtime_error("cannot write to standard output");
         return 0;
     } catch (const UsageError& error) {
         std::cerr << "classify: " << printable(error.what()) << "\nSee classify --help.\n";

@@ -32,10 +32,12 @@ public:
             for (const std::string& name : names_) output_ += "," + name;
             output_ += '\n';
         }
-        for_each_piece(classifier_.encoding(), arguments_.file, arguments_.table, [&](const Dataset& data) {
+        for_each_piece(classifier_, arguments_.file, arguments_.table, [&](const Dataset& data) {
             classifier_.for_each_row(
-                data, [&](Index row, std::optional<int> label, const Scores<double>& scores) {
-                    write(label, scores, std::binary_search(data.empty.begin(), data.empty.end(), row));
+                data, [&](Index row, std::optional<int> label, std::span<double> scores) {
+                    write(label, {scores.data(), std::ssize(scores)}, data.is_empty(row));
+                    if (arguments_.explain && !data.is_empty(row)) write(classifier_.explain(data, row));
+                    output_ += '\n';
                     if (output_.size() > 1U << 16U) flush();
                 });
             flush();
@@ -63,7 +65,28 @@ private:
                                    .ptr);
             }
         }
-        output_ += '\n';
+    }
+
+    /// The five largest parts, and what the others come to.
+    void write(const Explanation& why) {
+        const auto amount = [](double effect) { return (effect < 0 ? " " : " +") + fixed(effect, 2); };
+        output_ += "\t" + printable(why.label) + " leads " + printable(why.rival) + " by " +
+                   fixed(why.lead, 2) + ":";
+        std::optional<double> rest;
+        std::string last;
+        for (std::size_t shown = 0; const Explanation::Part& part : why.parts) {
+            const std::string text =
+                " " + printable(part.kind == Explanation::Part::word ? cite(part.name) : part.name) +
+                amount(part.effect);
+            if (part.kind == Explanation::Part::other) {
+                last += (last.empty() ? "" : ",") + text;
+            } else if (shown++ < 5) {
+                output_ += text + ",";
+            } else {
+                rest = rest.value_or(0) + part.effect;
+            }
+        }
+        output_ += (rest ? " (the rest)" + amount(*rest) + "," : "") + last;
     }
 
     void flush() {

@@ -6,6 +6,11 @@
 
 namespace classify {
 
+/// By which a report is known.
+inline constexpr std::string_view report_start = R"(<!doctype html>
+<html lang=en><meta charset=utf-8><meta name=viewport content="width=device-width,initial-scale=1">
+<meta http-equiv=Content-Security-Policy content="default-src 'none';style-src 'unsafe-inline'">)";
+
 inline std::string confusion_table(const Results& results) {
     const ConfusionMatrix& matrix = results.matrix;
     const std::vector<int> labels = matrix.labels();
@@ -53,9 +58,7 @@ inline std::string report_page(const std::string& file, const Classifier& classi
         return "<section><h2>" + title + "</h2>" + body + "</section>\n";
     };
     const std::string name = escaped(std::filesystem::path(file).filename().string());
-    std::string html = R"(<!doctype html>
-<html lang=en><meta charset=utf-8><meta name=viewport content="width=device-width,initial-scale=1">
-<meta http-equiv=Content-Security-Policy content="default-src 'none';style-src 'unsafe-inline'">
+    std::string html = std::string(report_start) + R"(
 <style>
 body{font:15px/1.45 system-ui,sans-serif;color:#222;background:#fff;max-width:1120px;margin:24px auto;padding:0 16px}
 h1{font-size:24px;margin:0;overflow-wrap:anywhere} h2{font-size:17px;margin:0 0 8px} p{margin:6px 0;color:#555} b{color:#222}
@@ -75,6 +78,9 @@ section:has(td:nth-child(10)){flex-basis:100%}
         html += section("Decision regions", decision_regions(classifier, data));
     html += section("Learning curve", learning_curve(mistakes)) +
             section("Confusion matrix", confusion_table(results));
+    if (results.tradeoff)
+        html += section("Trade-off", tradeoff_curve(*results.tradeoff, results.focus, results.reached));
+    html += section("Calibration", calibration_curve(results.forecasts, results.focus));
     const Network& network = classifier.network();
     const bool weighed = network.sparse || is_plain(classifier);
     if (weighed)

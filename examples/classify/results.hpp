@@ -5,67 +5,16 @@
 
 namespace classify {
 
-/// Predictions beside the truth, gathered from one or more pieces of a file.
-class Evaluation {
-public:
-    explicit Evaluation(const Encoding& encoding)
-        : names_(encoding.classes().names()), classes_(names_.size()) {}
-
-    /// Rows without a label, and those that `counts` refuses, are passed over.
-    void add(const Dataset& data, const std::vector<std::optional<int>>& predicted,
-             const std::function<bool(std::size_t)>& counts = {}) {
-        for (std::size_t i = 0; i < data.labels.size(); ++i) {
-            if (counts && !counts(i)) continue;
-            if (data.labels[i] == Dataset::unlabelled) {
-                ++unlabelled_;
-                continue;
-            }
-            const auto label = static_cast<std::size_t>(data.labels[i]);
-            truth_.push_back(label < classes_ ? data.labels[i] : unseen(data.unseen[label - classes_]));
-            predicted_.push_back(predicted[i]);
-        }
-    }
-
-    /// Fails if the labels cannot be those that the model was trained on.
-    ConfusionMatrix matrix(const std::string& file) const {
-        if (truth_.empty()) throw std::runtime_error(file + ": no row has a label to compare with");
-        const std::vector<std::string> known(names_.begin(), names_.begin() + static_cast<Index>(classes_));
-        const std::vector<std::string> others(names_.begin() + static_cast<Index>(classes_), names_.end());
-        const auto strange = std::count_if(truth_.begin(), truth_.end(),
-                                           [&](int label) { return label >= static_cast<int>(classes_); });
-        if (2 * strange > std::ssize(truth_)) {
-            throw std::runtime_error(file + ": most of its labels (" + some_of(others) +
-                                     ") are not among the model's (" + some_of(known) + ")");
-        }
-        if (strange > 0)
-            notify({std::to_string(strange) +
-                    " rows have a label that training never saw, and count as wrong: " + some_of(others)});
-        if (unlabelled_ > 0)
-            notify({"skipped " + std::to_string(unlabelled_) + " row(s) of " + file + " without a label"});
-        return {truth_, predicted_};
-    }
-
-    const std::vector<std::string>& names() const { return names_; }
-
-private:
-    int unseen(const std::string& name) {
-        const auto [place, is_new] = unseen_.try_emplace(name, static_cast<int>(names_.size()));
-        if (is_new) names_.push_back(name);
-        return place->second;
-    }
-
-    std::vector<std::string> names_;
-    std::size_t classes_;
-    std::map<std::string, int> unseen_;
-    std::vector<int> truth_;
-    std::vector<std::optional<int>> predicted_;
-    Index unlabelled_ = 0;
-};
-
 struct Results {
     ConfusionMatrix matrix;
     std::vector<std::string> names;  ///< of the matrix's labels
     std::string measured_on;
+    double log_loss = 0;
+    std::string focus{};                               ///< what the next three are about
+    std::optional<Tradeoff> tradeoff{};                ///< if the rows have both kinds
+    Tradeoff::Point reached{};                         ///< by the answers
+    std::vector<std::pair<double, bool>> forecasts{};  ///< a probability, and whether it came true
+    bool about_claims = false;  ///< whether the trade-off is more than that of the best class
 
     const std::string& name(int label) const { return names[static_cast<std::size_t>(label)]; }
 
@@ -80,18 +29,34 @@ struct Results {
     }
 };
 
-inline Results evaluate_file(const Classifier& classifier, const std::string& file,
-                             const TableOptions& options) {
-    Evaluation evaluation(classifier.encoding());
-    for_each_piece(classifier.encoding(), file, options,
-                   [&](const Dataset& data) { evaluation.add(data, classifier.classify(data)); });
-    ConfusionMatrix matrix = evaluation.matrix(file);
-    const std::string rows = std::to_string(matrix.samples());
-    return {std::move(matrix), evaluation.names(), "the " + rows + " rows of " + file};
-}
-
 /// With more classes than this, the matrix would be too wide to read.
 inline constexpr std::size_t widest_matrix = 30;
+
+/// Those that suit the data.
+inline void print_measures(const Results& results) {
+    const ConfusionMatrix& matrix = results.matrix;
+    std::vector<int> present = matrix.labels();
+    std::erase_if(present, [&](int label) { return matrix.samples(label) == 0; });
+    double recalls = 0;
+    Index rarest = matrix.samples();
+    for (const int label : present) {
+        recalls += matrix.recall(label);
+        rarest = std::min(rarest, matrix.samples(label));
+    }
+    if (3 * rarest < matrix.samples(results.commonest()))
+        std::cout << "balanced: " << percent(recalls / static_cast<double>(present.size()))
+                  << "   (the mean recall; the classes differ much in size, which flatters the accuracy)\n";
+    std::cout << "log-loss: " << fixed(results.log_loss, 4) << '\n';
+    if (!results.tradeoff || !results.about_claims) return;
+    const Tradeoff& curve = *results.tradeoff;
+    std::cout << "for " << printable(results.focus) << ", which "
+              << percent(curve.members() / (curve.members() + curve.others()))
+              << " are:\n  these answers: recall " << percent(results.reached.recall) << ", precision "
+              << percent(results.reached.precision) << ", false accepts "
+              << percent(results.reached.false_accepts, 3) << "\n  every cut-off: ROC AUC "
+              << fixed(curve.roc_auc(), 4) << ", average precision " << fixed(curve.average_precision(), 4)
+              << ", equal error rate " << percent(curve.equal_error_rate()) << '\n';
+}
 
 inline void print_results(const Results& results) {
     const ConfusionMatrix& matrix = results.matrix;
@@ -99,6 +64,7 @@ inline void print_results(const Results& results) {
               << "\naccuracy: " << percent(matrix.accuracy()) << "   (always guessing "
               << printable(results.name(results.commonest())) << " would score "
               << percent(results.baseline()) << ")\n";
+    print_measures(results);
     if (matrix.samples() < 100)
         std::cout
             << (matrix.samples() < 5

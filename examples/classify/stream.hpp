@@ -54,15 +54,11 @@ public:
         const Classifier partial = fit(true);
         Evaluation evaluation(encoding_);
         for_each_group(0, [&](const Dataset& data, const std::vector<bool>& held_back) {
-            evaluation.add(data, partial.classify(data),
-                           [&](std::size_t i) { return held_back[i] && data.labels[i] >= 0; });
+            evaluation.add(partial, data, [&](std::size_t i) { return held_back[i] && data.labels[i] >= 0; });
         });
-        const ConfusionMatrix matrix = evaluation.matrix(arguments_.file);
+        const Results results = evaluation.results(arguments_.file, " rows held back from training");
         const std::vector<double> curves = curves_;
-        conclude(
-            arguments_, arguments_.model.empty() ? partial : fit(false), typical_,
-            {matrix, evaluation.names(), std::to_string(matrix.samples()) + " rows held back from training"},
-            curves);
+        conclude(arguments_, arguments_.model.empty() ? partial : fit(false), typical_, results, curves);
     }
 
 private:
@@ -132,7 +128,9 @@ private:
         }
         std::cout << "training: " << stream.samples() / options.epochs << " rows, streamed " << options.epochs
                   << " time(s)\n";
-        return {encoding_, stream.model()};
+        Classifier classifier(encoding_, stream.model());
+        if (options.calibrate) classifier.set_familiar(typical_);
+        return classifier;
     }
 
     const Arguments& arguments_;

@@ -1,6 +1,7 @@
 // classify train, for a file that fits in memory.
 #pragma once
 
+#include "evaluation.hpp"
 #include "report.hpp"
 
 namespace classify {
@@ -149,18 +150,17 @@ public:
             last.reset();
             Dataset data = table_ ? encoding.encode(*table_) : data_;
             Classifier classifier = fit(encoding, data, rows, !on_all);
-            evaluation.add(data, classifier.classify(data), held);
+            evaluation.add(classifier, data, held);
             last.emplace(std::move(classifier), std::move(data));
         }
         if (!last)
             throw std::runtime_error(
                 arguments_.file +
                 ": its rows are all copies of one, so none can be held back (option: test)");
-        const ConfusionMatrix matrix = evaluation.matrix(arguments_.file);
         const std::string what = arguments_.folds > 0 ? " rows, each predicted by " + std::to_string(folds) +
                                                             "-fold cross-validation"
                                                       : " rows held back from training";
-        const Results results{matrix, evaluation.names(), std::to_string(matrix.samples()) + what};
+        const Results results = evaluation.results(arguments_.file, what);
         if (!on_all) return conclude(arguments_, last->first, last->second, results, mistakes_);
         last.reset();
         if (table_) data_ = encoding_.encode(*table_);
@@ -222,6 +222,9 @@ private:
         std::cout << "training: " << count << " rows. "
                   << (is_one_fit(classifier.network()) ? report.summary() : "")
                   << "\nlayers:   " << classifier.layers() << '\n';
+        if (const std::optional<OperatingPoint>& point = classifier.decision().point)
+            std::cout << "cut-off:  a probability of " << 1 / (1 + std::exp(-point->cut))
+                      << ", found on rows held back\n";
         if (arguments_.textbook && is_plain(classifier) && encoding.classes().size() == 2 &&
             encoding.inputs() <= 20) {
             const Classifier::Plain& plain = classifier.network().output();

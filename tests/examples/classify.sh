@@ -127,6 +127,32 @@ awk 'BEGIN { srand(1); for (i = 0; i < 100; i++) { row = ""; for (j = 0; j < 30;
 expect 0 "accuracy: " train copies.csv --folds 4
 awk '/^accuracy:/ { exit !($2 + 0 < 70) }' out || fault "copies of a row should not flatter the accuracy:" "$(grep accuracy: out)"
 
+expect 0 "ROC AUC 1.0000" evaluate a.model a.csv
+expect 0 "cut-off: " train xor.txt --recall 1=80% --report xor.html --model xor.model
+grep -qF "<h2>Trade-off" xor.html && grep -qF "<h2>Calibration" xor.html || fault "the report should draw the trade-off and the calibration"
+expect 0 "?" predict xor.model - <<<"900 900"
+grep -qF "row 1 is far from every row" err || fault "a stranger should get a notice"
+expect 0 $'=1+1\t=1+1 leads <script> by' predict a.model - --explain <<<$'x,y\n25,3'
+expect 0 "balanced: 50.00%" evaluate a.model - < <(echo x,y,kind && seq 60 | sed 's/.*/2,3,<script>/' && echo "2,3,=1+1")
+expect 2 "0 < rate < 1" train a.csv --recall 90
+expect 0 "namespace xy {" export a.model --name xy
+expect 1 "holds free text" export spam.model
+expect 1 "no keyword" export a.model --name class
+
+# Only a model is replaced by a model, and only a report by a report.
+cp a.csv b.csv
+ln -s new.model link.html
+expect 2 "would replace" train a.csv --model new.model --report link.html
+expect 2 "b.csv is not a model" train - --model b.csv <b.csv
+expect 2 "a.model is not a report" train a.csv --report a.model
+cmp -s a.csv b.csv || fault "the data should stay as it was"
+expect 1 "it is a folder" train a.csv --model .
+[[ ! -s out ]] || fault "a bad output should be found before training"
+expect 0 "saved" train a.csv --model link.html
+[[ -L link.html && -s new.model ]] || fault "a dangling link should be followed"
+"$classify" train a.csv --model piped.model 2>/dev/null | true
+[[ -s piped.model ]] || fault "the model should be saved though nobody reads the output"
+
 cp a.model before
 expect 1 "line 3, column 2 ('x'): 'ten' is not a number" train - --model a.model < <(sed '3s/,7,/,ten,/' a.csv)
 expect 1 "are not among the model's" evaluate a.model - <<<$'x,y,kind\n1,2,cat'
