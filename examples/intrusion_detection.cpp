@@ -3,6 +3,8 @@
 
 #include <iostream>
 #include <perceptron/io/encoding.hpp>
+#include <perceptron/perceptron.hpp>
+#include <perceptron/workflows/decision.hpp>
 #include <perceptron/workflows/stream.hpp>
 #include <random>
 #include <sstream>
@@ -59,8 +61,10 @@ int main(int count, char** arguments) try {
     const Dataset train = encoding.encode(table);
     const Dataset test = count > 2 ? encoding.read(arguments[2]) : train;
     const std::vector<int> labels = categories_of(train, encoding);
-    const Index learned = count > 2 ? train.rows() : train.rows() * 3 / 4;
-    const Index first_tested = count > 2 ? 0 : learned;
+    // After the connections to learn from come some to set the alarm on, and then those of the test.
+    const Index learned = train.rows() * (count > 2 ? 7 : 5) / 8;
+    const Index watched = learned + train.rows() / 8;
+    const Index first_tested = count > 2 ? 0 : watched;
 
     // The rarest attacks matter most, so every category gets the same weight.
     Stream stream(MulticlassPerceptron<>(encoding.inputs(), categories.size()), {.balanced = true});
@@ -71,8 +75,8 @@ int main(int count, char** arguments) try {
         },
         train.samples);
 
-    const Eigen::VectorXi predicted = std::visit(
-        [&](const auto& connections) { return stream.model().predict(connections); }, test.samples);
+    const MulticlassPerceptron<> model = stream.model();
+    const Eigen::VectorXi predicted = model.predict(test.view("test", encoding.inputs()));
     const std::vector<int> truth = categories_of(test, encoding);
     const ConfusionMatrix matrix(std::vector(truth.begin() + first_tested, truth.end()),
                                  predicted.tail(test.rows() - first_tested));
@@ -83,6 +87,26 @@ int main(int count, char** arguments) try {
     for (const int k : matrix.labels()) {
         std::printf("%-18s %11td %9.1f%% %6.1f%%\n", categories[static_cast<std::size_t>(k)][0].data(),
                     matrix.samples(k), 100 * matrix.precision(k), 100 * matrix.recall(k));
+    }
+
+    // An alarm goes off where the odds against normal traffic pass a cut-off.
+    const auto alarms = [&](const Dataset& data, const std::vector<int>& kinds, Index first, Index end) {
+        const RowMatrix<double> scores = model.scores(data.view("alarms", encoding.inputs()));
+        std::vector<int> attacks;
+        std::vector<double> odds;
+        for (Index i = first; i < end; ++i) {
+            attacks.push_back(kinds[static_cast<std::size_t>(i)] != 0 ? 1 : 0);
+            odds.push_back(-LogOdds({&scores(i, 0), categories.size()})(0));
+        }
+        return Tradeoff(attacks, odds);
+    };
+    const Tradeoff planned = alarms(train, labels, learned, watched);
+    const Tradeoff tested = alarms(test, truth, first_tested, test.rows());
+    std::printf("\nfalse alarms chosen  in the test  attacks detected\n");
+    for (const double rate : {0.001, 0.01, 0.05}) {
+        const Tradeoff::Point found = tested.at(planned.at_false_accepts(rate).cut);
+        std::printf("%18.1f%% %11.2f%% %16.1f%%\n", 100 * rate, 100 * found.false_accepts,
+                    100 * found.recall);
     }
 } catch (const std::exception& error) {
     std::cerr << "intrusion_detection: " << error.what() << '\n';

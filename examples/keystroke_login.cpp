@@ -1,9 +1,8 @@
-// Tells who is typing a password from the rhythm alone, and refuses when unsure.
+// Verifies a claimed name from the rhythm in which a password is typed.
 //   keystroke_login [DSL-StrongPasswordData.csv]      the timings of Killourhy and Maxion (2009)
 
 #include <iostream>
-#include <perceptron/io/encoding.hpp>
-#include <perceptron/perceptron.hpp>
+#include <perceptron/io/classifier.hpp>
 #include <random>
 #include <sstream>
 
@@ -34,36 +33,45 @@ int main(int count, char** arguments) try {
                       {.label = "subject", .ignore = {"sessionIndex", "rep"}});
     const Encoding encoding(table);
     const Dataset data = encoding.encode(table);
-    const auto& timings = std::get<Dataset::Dense>(data.samples);
 
     // One typist in five is never enrolled, and one attempt in four of the others is kept for the test.
     const auto enrolled = [](int typist) { return typist % 5 != 4; };
     Options options;
     for (std::size_t i = 0; i < data.labels.size(); ++i)
         options.sample_weights.push_back(enrolled(data.labels[i]) && i % 4 != 3 ? 1 : 0);
-    MulticlassPerceptron<double, ArgmaxOrReject> model(encoding.inputs(), encoding.classes().size());
-    model.fit(timings, data.labels, options);
+    const Classifier login = Classifier::train(encoding, data, options, {.aim = Aim{.false_accepts = 0.005}});
 
-    std::printf(
-        "%td typists. The threshold is the winner's lead, in log-odds.\n\n"
-        "threshold  false rejects  false accepts: wrong account  of a stranger\n",
-        encoding.classes().size());
-    for (const double threshold : {0.0, 0.5, 1.0, 2.0, 3.0, 5.0}) {
-        model.set_threshold(threshold);
-        const std::vector<std::optional<int>> answers = model.predict(timings);
-        Eigen::Array3d users = Eigen::Array3d::Zero();      // attempts, rejected, taken for another
-        Eigen::Array2d strangers = Eigen::Array2d::Zero();  // attempts, let in
-        for (std::size_t i = 3; i < answers.size(); i += 4) {
-            if (enrolled(data.labels[i])) {
-                users +=
-                    Eigen::Array3d(1, answers[i] ? 0 : 1, answers[i] && answers[i] != data.labels[i] ? 1 : 0);
-            } else {
-                strangers += Eigen::Array2d(1, answers[i] && enrolled(answers[i].value_or(0)) ? 1 : 0);
+    // Each attempt of the test claims every enrolled name in turn. No cut-off lets a stranger's rhythm in.
+    const std::vector<bool> strangers = login.strangers(data);
+    std::array<std::vector<int>, 2> truth;  // with the impostors who are enrolled, and with the others
+    std::array<std::vector<double>, 2> odds;
+    login.for_each_row(data, [&](Index row, std::optional<int> /*answer*/, std::span<double> scores) {
+        const auto i = static_cast<std::size_t>(row);
+        const int typist = data.labels[i];
+        const LogOdds odds_of(scores);
+        for (int claimed = 0; i % 4 == 3 && claimed < encoding.classes().size(); ++claimed) {
+            for (const std::size_t kind : {0U, 1U}) {
+                if (!enrolled(claimed) || (claimed != typist && enrolled(typist) != (kind == 0))) continue;
+                truth.at(kind).push_back(claimed == typist ? 1 : 0);
+                odds.at(kind).push_back(strangers[i] ? -1000 : odds_of(claimed));
             }
         }
-        std::printf("%9.1f %13.1f%% %28.1f%% %13.1f%%\n", threshold, 100 * users[1] / users[0],
-                    100 * users[2] / users[0], 100 * strangers[1] / strangers[0]);
+    });
+    std::printf(
+        "%td typists. The cut-off is set for 0.5%% of false accepts.\n\n"
+        "impostors          false accepts  false rejects  equal error rate\n",
+        encoding.classes().size());
+    for (const std::size_t kind : {0U, 1U}) {
+        const Tradeoff tradeoff(truth.at(kind), odds.at(kind));
+        const Tradeoff::Point point = tradeoff.at(login.decision().point.value().cut);
+        std::printf("%-18s %12.2f%% %13.2f%% %16.2f%%\n", kind == 0 ? "other users" : "never in training",
+                    100 * point.false_accepts, 100 * (1 - point.recall), 100 * tradeoff.equal_error_rate());
     }
+
+    const std::string name = encoding.classes().names()[0];
+    const Answer script = login.answer(std::vector<Cell>(static_cast<std::size_t>(encoding.inputs()), 0));
+    std::cout << "\nA script that types in no time, as " << cite(name) << ", is "
+              << (script.accepted.contains(name) ? "let in.\n" : "refused.\n");
 } catch (const std::exception& error) {
     std::cerr << "keystroke_login: " << error.what() << '\n';
     return 1;
