@@ -30,9 +30,13 @@ add_custom_command(OUTPUT manual.cpp DEPENDS ${pages} manual.awk
                    COMMAND awk -f ${CMAKE_CURRENT_SOURCE_DIR}/manual.awk ${pages} > manual.cpp)
 add_test_program(manual manual.cpp)
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/flowers.csv "5,3,1,0.2,setosa\n5,4,2,0.1,setosa\n7,3,6,2,virginica\n6,3,5,2,virginica\n")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/payments.csv "amount,place,kind\n")
+foreach(row RANGE 100 220)
+    file(APPEND ${CMAKE_CURRENT_BINARY_DIR}/payments.csv "${row},home,fine\n${row}.5,abroad,fine\n${row}0,abroad,fraud\n")
+endforeach()
 add_test(NAME manual_model COMMAND classify train flowers.csv --model iris.model)
 set_tests_properties(manual_model PROPERTIES FIXTURES_SETUP iris_model)
-add_example_test(manual "[)].*.1 -1.setosa.*all ran")
+add_example_test(manual "[)].*.1 -1.setosa.spam.*all ran")
 
 add_test_program(pinned_manual ../pinned/manual.cpp)
 add_example_test(pinned_manual "[)].*.1 -1.setosa.all ran")
@@ -42,3 +46,6 @@ set_tests_properties(manual pinned_manual PROPERTIES FIXTURES_REQUIRED iris_mode
 add_test(NAME classify COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/classify.sh $<TARGET_FILE:classify>)
 add_test(NAME classify_public_data COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/classify.sh $<TARGET_FILE:classify> ${PERCEPTRON_SHARED}/data)
 set_tests_properties(classify_public_data PROPERTIES SKIP_RETURN_CODE 77)
+
+add_dependencies(quick_tests classify embedded letters logic_gates manual spirals)
+set_tests_properties(fashion_mnist intrusion_detection keystroke_login languages pinned_manual PROPERTIES LABELS more)
