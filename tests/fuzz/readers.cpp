@@ -18,6 +18,17 @@ void read_table(std::istream& first, std::istream& again) {
     encoding.learned_from(table, {0}).encode(table);
 }
 
+/// As fastText's lines, and as a later file of a model that reads one text.
+void read_text(std::istream& stream, std::istream& again) {
+    static const Classifier spam = Classifier::train({"win a prize", "see you 你好"}, {"spam", "ham"});
+    const Dataset data = spam.encoding().read(again);
+    spam.strangers(data);
+    if (data.rows() > 0) spam.explain(data, 0);
+    Lines lines(stream);
+    is_fasttext(lines);
+    Words().fit(read_text_lines(lines).texts);
+}
+
 template <class Object>
 Object unchecked(detail::Reader& reader) {
     Object object{Blank{}};
@@ -36,7 +47,9 @@ void read_model(const std::string& text, std::istream& stream) {
         row.reserve(columns.size());
         for (const Column& column : columns)
             row.emplace_back(column.role == Role::date ? "2020-01-02 03:04" : "1");
-        classifier.predict(row);
+        classifier.answer(row);
+        classifier.explain(row);
+        Classifier(classifier).correct(row, "new");
     } else if (text.find("'stream") != std::string::npos) {
         unchecked<Stream<Model>>(reader).model();
     } else if (text.find("'layered") != std::string::npos) {
@@ -56,6 +69,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {  //
     std::istringstream again(text);
     try {
         if (reader == "table") read_table(stream, again);
+        if (reader == "text") read_text(stream, again);
         if (reader == "idx") read_idx(stream);
         if (reader == "model") read_model(text, stream);
         if (reader == "libsvm") {
