@@ -32,8 +32,14 @@ public:
                 const int k = point_ ? point_->label : classes_ == 2 ? 1 : best;
                 return claims_.push_back({odds(k), k == label, answer == k});
             }
-            for (int k = 0; k < classes_ && claims_.size() < 1U << 23U; ++k)
-                claims_.push_back({odds(k), k == label, answer && odds(k) >= point_->cut});
+            // Of very many claims it keeps those of some rows, drawn evenly from all.
+            const auto width = static_cast<std::size_t>(classes_);
+            const bool room = claims_.size() < 1U << 22U;
+            const std::size_t place = room ? claims_.size() : width * random_.below(truth_.size());
+            if (room) claims_.resize(place + width);
+            for (int k = 0; k < classes_ && place < claims_.size(); ++k)
+                claims_[place + static_cast<std::size_t>(k)] = {odds(k), k == label,
+                                                                answer && odds(k) >= point_->cut};
         });
     }
 
@@ -110,6 +116,7 @@ private:
     std::vector<int> truth_;
     std::vector<std::optional<int>> predicted_;
     std::vector<Claim> claims_;
+    Random random_{0};
     double loss_ = 0;
     Index unlabelled_ = 0;
 };

@@ -23,11 +23,6 @@ inline std::vector<Influence> strongest_of(std::vector<Influence> all, std::size
     return all;
 }
 
-inline bool is_plain(const Classifier& classifier) {
-    const Network& network = classifier.network();
-    return network.dense && network.dense->index() == 0 && !network.sparse;
-}
-
 /// The numbers of at most `most` of the rows, evenly spread.
 inline std::vector<int> spread_rows(const Dataset& data, Index most) {
     std::vector<int> rows(static_cast<std::size_t>(std::min(most, data.rows())));
@@ -161,8 +156,7 @@ inline std::vector<Influence> column_influences(const Classifier& classifier, co
 inline std::vector<Influence> influences(const Classifier& classifier, const Dataset& data,
                                          std::size_t count) {
     const Network& network = classifier.network();
-    if (!network.words && (!network.dense || is_plain(classifier)))
-        return weight_influences(classifier, data, count);
+    if (!network.words && network.is_linear()) return weight_influences(classifier, data, count);
     std::vector<Influence> all = column_influences(classifier, data, count);
     if (network.words) {
         for (Influence& word : word_influences(classifier, data, count)) all.push_back(std::move(word));

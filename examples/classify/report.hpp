@@ -82,7 +82,7 @@ section:has(td:nth-child(10)){flex-basis:100%}
         html += section("Trade-off", tradeoff_curve(*results.tradeoff, results.focus, results.reached));
     html += section("Calibration", calibration_curve(results.forecasts, results.focus));
     const Network& network = classifier.network();
-    const bool weighed = network.sparse || is_plain(classifier);
+    const bool weighed = network.sparse || network.is_linear();
     if (weighed)
         html += section(network.words ? "Words and columns" : "Weights",
                         weight_table(strongest, classifier.encoding().classes()));

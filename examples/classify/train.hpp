@@ -100,7 +100,7 @@ inline void conclude(const Arguments& arguments, const Classifier& classifier, c
 }
 
 inline bool is_one_fit(const Network& network) {
-    return !network.dense || (network.dense->index() < 2 && !network.sparse);
+    return !network.dense || (network.behind<TableLayers<>>() == nullptr && !network.sparse);
 }
 
 inline Index labelled_rows(const Dataset& data) {
@@ -225,7 +225,7 @@ private:
         if (const std::optional<OperatingPoint>& point = classifier.decision().point)
             std::cout << "cut-off:  a probability of " << 1 / (1 + std::exp(-point->cut))
                       << ", found on rows held back\n";
-        if (arguments_.textbook && is_plain(classifier) && encoding.classes().size() == 2 &&
+        if (arguments_.textbook && classifier.network().is_plain() && encoding.classes().size() == 2 &&
             encoding.inputs() <= 20) {
             const Classifier::Plain& plain = classifier.network().output();
             std::cout << "weights: ";

@@ -183,6 +183,15 @@ TEST_CASE("a hundred corrections that all pull one way stay right, and cost unde
     }
 }
 
+TEST_CASE("a correction is for its own row alone, and for the class that training named") {
+    Classifier desk = trained(true);
+    desk.correct({100, 10, 110, 12, "home"}, "fraud");
+    CHECK(desk.predict({100, 10, 110, 12.0000001, "home"}) == "fine");
+    Classifier spam = Classifier::train({"win a prize", "see you"}, {"spam\r", " ham"});
+    spam.correct({"win"}, "ham\r\n");
+    CHECK(spam.encoding().classes().names() == std::vector<std::string>{"ham", "spam"});
+}
+
 TEST_CASE("a classifier gains a class, and a bad lesson changes nothing") {
     for (const bool linear : {true, false}) {
         Classifier desk = trained(linear);

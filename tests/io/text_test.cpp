@@ -71,6 +71,7 @@ std::vector<Role> roles_in(const std::string& file, const TableOptions& options 
 TEST_CASE("a text is cut into words, pairs and pieces, whatever its script or its bytes") {
     using Names = std::set<std::string>;
     CHECK(units_in(" Go,\t\n GO! ", "w:") == Names{"go", ",", "!", "go,", ", go", "go!"});
+    CHECK(units_in("ÉTÉ\u00a0ПРИЁМ isn\u2019t", "p:") == units_in("été приём isn't", "p:"));
     CHECK(units_in("ab c", "p:") == Names{" a", " ab", " ab ", "ab", "ab ", "b ", " c", " c ", "c "});
     CHECK(units_in("很好é", "w:") == Names{"很", "好", "é", "很好", "好é"});
     CHECK(units_in("été", "p:").contains(" été "));
@@ -167,6 +168,8 @@ TEST_CASE("free text is found in a table as people save it") {
     CHECK(roles_in(messages.file("", "\t", "\r\n")) == text_last);
     CHECK(roles_in("Messages\n\nlabel,text\n" + messages.file("", ",\"", "\"\n")) == text_last);
 
+    CHECK(Table(Text("Messages\t\nlabel\ttext\n" + messages.file("", "\t", "\n"))).rows() == 60);
+
     std::string people = "name,note,age,kind\n";
     std::string domains = "id,domain,kind\n";
     for (std::size_t i = 0; i < 60; ++i) {
@@ -197,6 +200,7 @@ TEST_CASE("a text model reads tables, fastText's lines and plain lines") {
     REQUIRE(lines.rows() == 4);
     CHECK(lines.texts.at(2) == "class0, \"really");
     CHECK(read("text\n\"one,\ntwo\"\n").texts.at(0) == "one,\ntwo");
+    CHECK_FAILS(read("label\nclass0\n"), "no column named 'text'");
     CHECK(read("text\nmore\n", {.lines = true}).rows() == 2);
     CHECK_FAILS(read("__label__a fine\n__label__a __label__b both\n"), "line 2: it has several labels");
 }

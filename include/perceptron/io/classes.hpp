@@ -7,8 +7,13 @@
 
 namespace perceptron::detail {
 
+/// Without the blanks or the line end around it.
+inline std::string_view trimmed_label(std::string_view label) {
+    return trimmed(label.substr(0, label.find_last_not_of("\r\n") + 1));
+}
+
 /// The classes that these labels name. `where` starts a message.
-inline Vocabulary classes_of(const std::string& where, const Words& labels,
+inline Vocabulary classes_of(const std::string& where, const WordCounts& labels,
                              std::vector<std::string>& notices) {
     const Index spellings = size_of(labels.all());
     Index rows = 0;

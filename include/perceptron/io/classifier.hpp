@@ -44,9 +44,9 @@ public:
                             const Choices& choices = {}, const R& rule = {}) {
         LabelledTexts all{texts};
         for (const auto& label : labels) {
-            if (std::string_view(label).empty())
-                detail::fail("train: the label of text ", all.labels.rows.size(), " is empty");
-            all.labels.rows.push_back(all.labels.words.add(label, 0));
+            const std::string_view name = detail::trimmed_label(label);
+            if (name.empty()) detail::fail("train: the label of text ", all.labels.rows.size(), " is empty");
+            all.labels.rows.push_back(all.labels.words.add(name, 0));
         }
         if (all.texts.size() != detail::size_of(all.labels.rows))
             detail::fail("train: there are ", all.texts.size(), " texts but ", all.labels.rows.size(),
@@ -202,23 +202,26 @@ public:
 
     /// One short step towards the label, as for a row of new training data. A new label adds a class. Returns
     /// whether the answer was wrong.
-    bool learn(const std::vector<Cell>& row, const Cell& label) { return teach(row, label, false); }
+    bool learn(const std::vector<Cell>& row, const Cell& label) {
+        return teach(row, label, detail::Lesson::sample);
+    }
 
     /// The same, and from now on this row gets this label.
-    bool correct(const std::vector<Cell>& row, const Cell& label) { return teach(row, label, true); }
+    bool correct(const std::vector<Cell>& row, const Cell& label) {
+        return teach(row, label, detail::Lesson::correction);
+    }
 
     void fields(auto& archive) {
         archive.kind("kind", "classifier");
         encoding_.fields(archive);
         network_.fields(archive);
         check_sizes();
-        if (archive.version() == 1) return set_threshold(network_.output().threshold());
+        if (archive.version() == 1) return take_over_threshold();
         decision_.fields(archive, network_.classes());
         familiarity_.fields(archive, encoding_.inputs());
         typical_.fields(archive, encoding_.inputs());
         corrections_.fields(archive, network_.classes());
-        archive.list("lessons", lessons_);
-        archive.require(detail::size_of(lessons_) < network_.classes(), "its new classes");
+        new_classes_.fields(archive, network_.classes());
     }
 
     /// For `to_source`.
@@ -229,8 +232,11 @@ private:
     Classifier(Encoding encoding, Network network)
         : encoding_(std::move(encoding)), network_(std::move(network)) {
         check_sizes();
-        if (!network_.dense) return;
-        // The threshold is the decision's from here on.
+        if (network_.dense) take_over_threshold();
+    }
+
+    /// A perceptron's own threshold is the decision's from here on.
+    void take_over_threshold() {
         Plain plain = network_.output();
         decision_.threshold = plain.threshold();
         plain.set_threshold(0);
@@ -269,7 +275,6 @@ private:
             for (const int row : labelled_rows(data, options.sample_weights))
                 (fold_of[detail::extent(row)] == fold ? held : rest).push_back(row);
             other.network_ = trained_without(held);
-            rest = detail::Order::of(rest).thinned((Index{1} << 22) / network_.classes());
             claims.add(other.claims_on(aim, data, held), other.claims_on(aim, data, rest),
                        claims_on(aim, data, rest));
         }
@@ -279,7 +284,10 @@ private:
     detail::Claims claims_on(const Aim& aim, const Dataset& data, const std::vector<int>& rows) const {
         detail::Claims claims(aimed_class(encoding_, aim));
         const std::vector<bool> barred = strangers(data);
-        for_each_scored(data, detail::Order::of(rows), [&](Index row, std::span<double> z) {
+        // The claims of every class are many to a row.
+        const std::vector<int> some =
+            detail::Order::of(rows).thinned((Index{1} << 21) / (aim.label.empty() ? network_.classes() : 1));
+        for_each_scored(data, detail::Order::of(some), [&](Index row, std::span<double> z) {
             claims.add(z, data.labels[detail::extent(row)],
                        !barred[detail::extent(row)] && Decision{decision_.threshold}(z));
         });
@@ -307,27 +315,27 @@ private:
         }
     }
 
-    bool teach(const std::vector<Cell>& row, const Cell& name, bool remembering) {
-        const std::string text(detail::trimmed(name.text));
-        int label = encoding_.classes().find(text);
-        if (label < 0 && detail::is_missing(text)) detail::fail("the label is missing");
+    /// What can fail comes before any change; or for a new class, it is tried on a copy.
+    bool teach(const std::vector<Cell>& row, const Cell& name, detail::Lesson lesson) {
+        const std::string text(detail::trimmed_label(name.text));
+        const int label = encoding_.classes().find(text);
+        if (label < 0) {
+            if (detail::is_missing(text)) detail::fail("the label is missing");
+            Classifier wider = *this;
+            wider.encoding_ = encoding_.with_class(text);
+            detail::add_class(wider.network_);
+            wider.new_classes_.add();
+            wider.teach(row, name, lesson);
+            *this = std::move(wider);
+            return true;
+        }
         const Dataset data = encoding_.encode_row(row);
         const std::optional<int> before = classify(data)[0];
-        if (label < 0) {
-            Encoding more = encoding_.with_class(text);
-            label = static_cast<int>(network_.classes());
-            detail::add_class(network_);
-            encoding_ = std::move(more);
-            lessons_.push_back(0);
-        }
-        const Index added = label - (network_.classes() - detail::size_of(lessons_));
-        const bool young = added >= 0 && lessons_[detail::extent(added)]++ < (network_.sparse ? 256 : 32);
-        using detail::Lesson;
-        detail::teach(network_, data, label,
-                      young         ? Lesson::new_class
-                      : remembering ? Lesson::correction
-                                    : Lesson::sample);
-        remembering ? corrections_.remember(data, 0, label) : corrections_.forget(data, 0, label);
+        detail::NewClasses counted = new_classes_;
+        detail::teach(network_, data, label, counted.lesson_for(network_, label, lesson));
+        new_classes_ = std::move(counted);
+        lesson == detail::Lesson::correction ? corrections_.remember(data, 0, label)
+                                             : corrections_.forget(data, 0, label);
         return before != label;
     }
 
@@ -348,7 +356,7 @@ private:
     detail::Familiarity familiarity_;
     detail::TypicalRows typical_;
     detail::Corrections corrections_;
-    std::vector<Index> lessons_;  ///< that each of the classes added since training has had
+    detail::NewClasses new_classes_;
 };
 
 }  // namespace perceptron

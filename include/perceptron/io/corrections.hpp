@@ -12,47 +12,52 @@ namespace perceptron::detail {
 /// corrected row is also remembered, by a hash.
 class Corrections {
 public:
-    void remember(const Dataset& data, Index row, int label) { labels_[hash_of(data, row)] = label; }
+    void remember(const Dataset& data, Index row, int label) {
+        all_[hash_of(data, row, entry_hash)] = {label, hash_of(data, row, rounded_hash)};
+    }
 
     /// Unless it has this label.
     void forget(const Dataset& data, Index row, int label) {
-        if (find(data, row) != label) labels_.erase(hash_of(data, row));
+        if (find(data, row) != label) all_.erase(hash_of(data, row, entry_hash));
     }
 
     std::optional<int> find(const Dataset& data, Index row) const {
-        const auto found = labels_.empty() ? labels_.end() : labels_.find(hash_of(data, row));
-        return found != labels_.end() ? std::optional(found->second) : std::nullopt;
+        const auto found = all_.empty() ? all_.end() : all_.find(hash_of(data, row, entry_hash));
+        return found != all_.end() ? std::optional(found->second.label) : std::nullopt;
     }
 
-    /// The hashes in rising order, and the label of each.
-    std::pair<std::vector<std::uint64_t>, std::vector<int>> lists() const {
-        std::pair<std::vector<std::uint64_t>, std::vector<int>> all;
-        for (const auto& [hash, label] : labels_) {
-            all.first.push_back(hash);
-            all.second.push_back(label);
-        }
-        return all;
+    /// The label of each `rounded_hash`.
+    std::map<std::uint64_t, int> for_a_device() const {
+        std::map<std::uint64_t, int> labels;
+        for (const auto& [hash, entry] : all_) labels[entry.rounded] = entry.label;
+        return labels;
     }
 
     void fields(auto& archive, Index classes) {
-        auto [hashes, labels] = lists();
-        archive.list("corrected", hashes);
-        archive.list("corrected-to", labels);
-        archive.require(
-            hashes.size() == labels.size() &&
-                std::all_of(labels.begin(), labels.end(), [&](int k) { return k >= 0 && k < classes; }),
-            "its corrections");
-        for (std::size_t i = 0; archive.reading && i < hashes.size(); ++i) labels_[hashes[i]] = labels[i];
+        std::size_t count = all_.size();
+        archive.field("corrections", count);
+        for (auto next = all_.begin(); count > 0; --count) {
+            std::pair<std::uint64_t, Entry> one;
+            if (!archive.reading) one = *next++;
+            archive.field("row", one.first, one.second.rounded, one.second.label);
+            archive.require(one.second.label >= 0 && one.second.label < classes, "a correction");
+            if (archive.reading) all_.insert(one);
+        }
     }
 
 private:
-    static std::uint64_t hash_of(const Dataset& data, Index row) {
+    struct Entry {
+        int label = 0;
+        std::uint64_t rounded = 0;
+    };
+
+    static std::uint64_t hash_of(const Dataset& data, Index row, std::uint64_t (*of_entry)(Index, double)) {
         std::uint64_t hash = 0;
         std::visit(
             [&]<class Matrix>(const Matrix& x) {
                 if (x.cols() == 0) return;
                 for (Eigen::InnerIterator<Matrix> entry(x, row); entry; ++entry)
-                    hash += rounded_hash(entry.col(), entry.value());
+                    hash += of_entry(entry.col(), entry.value());
             },
             data.samples);
         std::string tidy;
@@ -63,7 +68,7 @@ private:
         return hash;
     }
 
-    std::map<std::uint64_t, int> labels_;
+    std::map<std::uint64_t, Entry> all_;
 };
 
 }  // namespace perceptron::detail

@@ -22,6 +22,7 @@ struct Reading {
     constexpr Reading() = default;
     template <Arithmetic T>
     constexpr Reading(T value) : number(static_cast<double>(value)) {}  // NOLINT(*-explicit-*)
+    Reading(char letter) = delete;                                      // write "M", not 'M'
     constexpr Reading(const char* name) : word(name) {}                 // NOLINT(*-explicit-*)
     constexpr Reading(std::string_view name) : word(name) {}            // NOLINT(*-explicit-*)
 };
@@ -119,17 +120,24 @@ private:
         return label ? all_.classes[detail::extent(*label)] : "?";
     }
 
-    /// Its own spelling goes before that in another letter case.
+    /// The very same goes before that in another letter case, with or without a final full stop, or as a
+    /// float holds it.
     static const Category* category_of(const Column& column, const Reading& cell) {
-        const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c | ' ' : c; };
+        const auto same_letter = [](char a, char b) {
+            return a == b || ((a ^ b) == ' ' && (a | ' ') >= 'a' && (a | ' ') <= 'z');
+        };
+        const auto bare = [](std::string_view word) {
+            return std::string_view(word.data(),
+                                    word.size() - (word.size() > 1 && word.back() == '.' ? 1 : 0));
+        };
+        const std::string_view word = bare(cell.word);
         const Category* found = nullptr;
         for (const Category& category : column.categories) {
-            if (cell.word.empty() ? category.numeric &&
-                                        static_cast<float>(category.number) == static_cast<float>(cell.number)
-                                  : category.name == cell.word)
-                return &category;
-            if (std::equal(cell.word.begin(), cell.word.end(), category.name.begin(), category.name.end(),
-                           [&](char a, char b) { return lower(a) == lower(b); }))
+            const std::string_view name = bare(category.name);
+            if (word.empty() && !category.numeric) continue;
+            if (word.empty() ? category.number == cell.number : category.name == cell.word) return &category;
+            if (word.empty() ? static_cast<float>(category.number) == static_cast<float>(cell.number)
+                             : std::equal(word.begin(), word.end(), name.begin(), name.end(), same_letter))
                 found = &category;
         }
         return found;

@@ -60,7 +60,7 @@ public:
     Encoding(const std::string& source, const LibsvmLabels& labels, LibsvmShape shape,
              std::vector<int> used = {})
         : libsvm_(std::in_place, shape, std::move(used)) {
-        detail::Words words;
+        detail::WordCounts words;
         for (const auto& [value, label] : labels) words.add(label.spelling, 0, label.rows);
         classes_ = detail::classes_of(source + ": the label", words, notices_);
         if (shape.inputs == 0) detail::fail<std::runtime_error>(source, ": no row has an input");

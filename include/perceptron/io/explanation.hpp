@@ -79,7 +79,7 @@ inline Eigen::VectorXd column_effects(const Network& network, const std::vector<
                                       const Eigen::RowVectorXd& x, const RowMatrix<double>& typical,
                                       int label, int rival) {
     Eigen::VectorXd effects = Eigen::VectorXd::Zero(size_of(groups));
-    if (!network.dense || network.dense->index() == 0) {
+    if (network.is_linear()) {
         const Eigen::RowVectorXd moved = x - typical.colwise().mean();
         for (Index g = 0; const InputGroup& group : groups) {
             for (Index j = group.first; j < group.first + group.count; ++j) {

@@ -132,10 +132,11 @@ public:
                                            {"whitening", bounds.whitening}})
             text += ", " + numbers<double>(name, values);
         member("bounds", text + ", " + literal(bounds.most_outside) + ", " + literal(bounds.farthest) + "}");
-        const auto [hashes, labels] = classifier.corrections().lists();
-        member("corrected", define("corrected", "std::uint64_t", hashes,
-                                   [](std::uint64_t hash) { return spell(hash) + "U"; }));
-        add<int>("corrected_to", labels);
+        const std::map<std::uint64_t, int> told = classifier.corrections().for_a_device();
+        member("corrected", define("corrected", "std::uint64_t", told,
+                                   [](const auto& row) { return spell(row.first) + "U"; }));
+        member("corrected_to",
+               define("corrected_to", "int", told, [](const auto& row) { return spell(row.second); }));
     }
 
 private:
@@ -185,11 +186,11 @@ inline std::string to_source(const Classifier& classifier, std::string_view name
     out.add_columns(encoding);
     Index linear = encoding.inputs();
     Index read = 0;
-    if (const auto* random = std::get_if<1>(&*network.dense)) {
+    if (const auto* random = network.behind<Relu>()) {
         read = std::exchange(linear, 0);
         out.add<int>("chosen", detail::Order{read}.thinned(read));
         out.add_random_units(random->layer());
-    } else if (const auto* table = std::get_if<2>(&*network.dense)) {
+    } else if (const auto* table = network.behind<TableLayers<>>()) {
         read = detail::size_of(table->layer().chosen);
         linear = table->layer().linear ? linear : 0;
         out.add_table_layers(table->layer());
@@ -219,11 +220,11 @@ inline std::string to_source(const Classifier& classifier, std::string_view name
 template <std::signed_integral Integer>
 auto quantize(const Classifier& classifier, const Dataset& data) {
     const Network& network = classifier.network();
-    if (!network.dense || network.dense->index() != 0 || network.sparse)
+    if (!network.is_plain())
         detail::fail(
             "quantize: the classifier has layers or sparse weights; train it with option: linear, or export "
             "it as it is");
-    if (classifier.decision().point || !classifier.corrections().lists().first.empty())
+    if (classifier.decision().point || !classifier.corrections().for_a_device().empty())
         detail::fail(
             "quantize: weights cannot hold an operating point or corrections; export the classifier as it "
             "is");

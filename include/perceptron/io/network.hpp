@@ -7,7 +7,7 @@
 #include "../layers/words.hpp"
 #include "../models/sparse.hpp"
 #include "../workflows/association.hpp"
-#include "../workflows/progress.hpp"
+#include "../workflows/decision.hpp"
 #include "dataset.hpp"
 
 namespace perceptron {
@@ -16,20 +16,25 @@ namespace perceptron {
 /// behind the words of its free text. Either may be absent. Without words, sparse weights read the samples
 /// themselves.
 struct Network {
-    /// `ArgmaxOrReject`, except that a threshold of 0 rejects nothing, not even a tie.
-    struct Decide {
-        template <class Vector, Number Score>
-        std::optional<int> operator()(const Vector& scores, Score threshold) const {
-            return threshold > 0 ? ArgmaxOrReject{}(scores, threshold) : Argmax{}(scores, threshold);
-        }
-    };
-    using Plain = MulticlassPerceptron<double, Decide>;
+    using Plain = MulticlassPerceptron<double, ArgmaxUnlessClose>;
     /// Saved files hold the place in this list.
     using Model = std::variant<Plain, Layered<Plain>, Layered<Plain, TableLayers<>>>;
 
     std::optional<Model> dense{};
     std::optional<Words> words{};
     std::optional<SparsePerceptron> sparse{};
+
+    /// The dense part, if this stands in front of it: `Relu` for random units alone, or `TableLayers<>`.
+    template <class Front>
+    const Layered<Plain, Front>* behind() const {
+        return dense ? std::get_if<Layered<Plain, Front>>(&*dense) : nullptr;
+    }
+
+    /// Whether the scores are linear in a dataset's samples.
+    bool is_linear() const { return behind<Relu>() == nullptr && behind<TableLayers<>>() == nullptr; }
+
+    /// Whether it is a `Plain` perceptron and nothing else.
+    bool is_plain() const { return is_linear() && !sparse; }
 
     /// The dense part's perceptron, whether or not it stands behind a layer.
     const Plain& output() const {
@@ -105,10 +110,10 @@ struct Network {
         const auto add = [&](Index units, const char* name) {
             if (units > 0) text += (text.empty() ? "" : ", ") + std::to_string(units) + name;
         };
-        if (dense && dense->index() == 0 && words) add(inputs(), " plain inputs");
-        if (dense && dense->index() == 1) add(output().inputs(), " random units");
-        if (dense && dense->index() == 2) {
-            const TableLayers<>& all = std::get<2>(*dense).layer();
+        if (is_linear() && words) add(inputs(), " plain inputs");
+        if (behind<Relu>() != nullptr) add(output().inputs(), " random units");
+        if (const auto* model = behind<TableLayers<>>()) {
+            const TableLayers<>& all = model->layer();
             add(all.linear ? all.width : 0, " plain inputs");
             add(all.steps.units(), " steps");
             add(all.random.units(), " random units");

@@ -34,15 +34,15 @@ class NetworkFit {
 
 public:
     /// Rows without a label get the weight 0.
-    NetworkFit(const Dataset& data, Index classes, Options options, const Choices& choices, const R& rule)
+    NetworkFit(const Dataset& data, Index classes, Options options, Choices choices, const R& rule)
         : data_(data),
           labels_(data.labels),
           classes_(classes),
           options_(std::move(options)),
-          choices_(choices),
+          choices_(std::move(choices)),
           rule_(rule) {
         if (options_.warm_start) fail("train: there is no model to start warm from");
-        if (choices.units > 0 && data.inputs() == 0)
+        if (choices_.units > 0 && data.inputs() == 0)
             fail("train: random units need columns other than free text");
         if (options_.sample_weights.empty() &&
             std::count(labels_.begin(), labels_.end(), Dataset::unlabelled) > 0)
@@ -58,6 +58,7 @@ public:
     /// On all but these rows. The first run chooses and weighs the parts, and later ones make the same kind
     /// of model.
     Network run(const std::vector<int>& left_out = {}) {
+        if (!left_out.empty()) choices_.on_epoch = {};  // that is for the model itself
         if (data_.texts.columns() == 0 || data_.inputs() == 0) return parts(without(left_out));
         if (sides_.size() == 0) weigh_sides();
         Network network = parts(without(left_out));
@@ -99,9 +100,10 @@ private:
         } else if (data_.inputs() > 0) {
             network.dense = dense_part(options);
         }
-        const RowMatrix<float> head_start = network.dense && data_.texts.columns() > 0
-                                                ? network.scores(data_, {data_.rows()}).cast<float>().eval()
-                                                : Eigen::MatrixXf();
+        const RowMatrix<float> head_start =
+            network.dense && data_.texts.columns() > 0
+                ? network.scores(data_, {data_.rows()}).cwiseMax(-1e9).cwiseMin(1e9).cast<float>().eval()
+                : Eigen::MatrixXf();
         if (data_.texts.columns() > 0) {
             std::vector<int> rows = Order{data_.rows()}.thinned(data_.rows());
             std::erase_if(rows, [&](int row) {
@@ -163,7 +165,7 @@ private:
     std::vector<int> labels_;
     Index classes_;
     Options options_;
-    const Choices& choices_;
+    Choices choices_;
     const R& rule_;
     std::optional<Examples<double>> examples_;
     Eigen::VectorXd layers_;  ///< the factors of a table's layers, once they are chosen

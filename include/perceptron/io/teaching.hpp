@@ -29,6 +29,29 @@ enum class Lesson {
     new_class,   ///< the least step that makes the row right: the class has a long way to go
 };
 
+/// How many rows each of the classes that were added after training has been shown.
+class NewClasses {
+public:
+    void add() { rows_.push_back(0); }
+
+    /// Counts the row. Whole steps on numbers soon do harm to other classes; those on words hardly do.
+    Lesson lesson_for(const Network& network, int label, Lesson usual) {
+        const Index whole_steps = network.sparse ? 256 : 32;
+        const Index added = label - (network.classes() - size_of(rows_));
+        if (added < 0 || rows_[extent(added)] >= whole_steps) return usual;
+        ++rows_[extent(added)];
+        return Lesson::new_class;
+    }
+
+    void fields(auto& archive, Index classes) {
+        archive.list("new-classes", rows_);
+        archive.require(size_of(rows_) < classes, "its new classes");
+    }
+
+private:
+    std::vector<Index> rows_;
+};
+
 struct QuarterStep {
     double rate = 1;
     double operator()(double shortfall, double squared_norm) const {
@@ -45,7 +68,8 @@ inline void teach(Network& network, const Dataset& data, int label, Lesson lesso
     }
     if (network.sparse) {
         SparseBatch x = network.sparse_rows(data).only(0);
-        if (network.dense) x.head_start = network.dense_scores(samples).cast<float>();
+        if (network.dense)
+            x.head_start = network.dense_scores(samples).cwiseMax(-1e9).cwiseMin(1e9).cast<float>();
         if (lesson == Lesson::sample) network.sparse->learn(x, {label});
         if (lesson == Lesson::correction) network.sparse->learn(x, {label}, QuarterStep{});
         if (lesson == Lesson::correction && network.words)

@@ -52,8 +52,8 @@ inline bool is_fasttext(Lines& lines) {
     const auto labelled = std::count_if(first.begin(), first.end(), [](std::string_view line) {
         line.remove_prefix(std::min(detail::find_label(line), line.size()));
         const std::string_view label = detail::take_word(line);
-        return !label.empty() &&
-               (label.find_first_of(",;|") == std::string_view::npos || label.rfind("__label__") > 0);
+        return !label.empty() && (label.find_first_of(",;|") == std::string_view::npos ||
+                                  detail::lower_case(label).rfind(detail::label_mark) > 0);
     });
     return labelled > 0 && 2 * labelled >= detail::size_of(first);
 }
@@ -75,7 +75,7 @@ inline LabelledTexts read_text_lines(Lines& lines, Index bytes = std::numeric_li
         const std::string_view label =
             rest.empty() || detail::is_blank(rest[0]) ? "" : detail::take_word(rest);
         if (label.empty()) lines.fail("__label__ needs the label right behind it, as in __label__spam");
-        if (label.find(detail::label_mark) != std::string_view::npos ||
+        if (detail::lower_case(label).find(detail::label_mark) != std::string_view::npos ||
             detail::find_label(rest) != std::string_view::npos)
             lines.fail(
                 "it has several labels, and a text can have only one; keep one, or train a model for each");

@@ -8,19 +8,57 @@
 
 namespace perceptron::detail {
 
-/// With A to Z in lower case, and one space in place of any run of blanks and controls, and at each end.
+/// The ASCII that a word processor turns into this character, or 0: its spaces, quotes and dashes.
+constexpr char plain_form(unsigned code) {
+    return code == 0xa0 || code == 0x202f || code == 0x3000 || (code >= 0x2000 && code <= 0x200a) ? ' '
+           : code == 0x2018 || code == 0x2019                                                     ? '\''
+           : code == 0x201c || code == 0x201d                                                     ? '"'
+           : code >= 0x2010 && code <= 0x2014                                                     ? '-'
+                                                                                                  : '\0';
+}
+
+/// Where the small letters lie at a fixed distance from the capitals: in Latin-1, Greek and Cyrillic.
+constexpr unsigned small_letter(unsigned code) {
+    const auto within = [&](unsigned first, unsigned last) { return code >= first && code <= last; };
+    const bool near = (within(0xc0, 0xde) && code != 0xd7) || within(0x391, 0x3a9) || within(0x410, 0x42f);
+    return code + (near ? 0x20 : within(0x400, 0x40f) ? 0x50 : 0);
+}
+
+/// In small letters and plain marks, with one space in place of any run of blanks and controls, and at each
+/// end.
 inline void tidy_text(std::string_view text, std::string& tidy) {
     tidy.resize(text.size() + 2);
     char* end = tidy.data();
-    *end++ = ' ';
-    bool blank = true;
-    for (const char c : text) {
-        const bool after_blank = std::exchange(blank, static_cast<unsigned char>(c) <= ' ');
-        *end = blank ? ' ' : c >= 'A' && c <= 'Z' ? static_cast<char>(c | ' ') : c;
-        end += blank && after_blank ? 0 : 1;
+    const auto put = [&](unsigned byte) {
+        *end = static_cast<char>(std::max<unsigned>(byte, ' '));
+        end += byte > ' ' || end == tidy.data() || end[-1] != ' ' ? 1 : 0;
+    };
+    // The bits of a byte that goes on with a character; otherwise too many for any character.
+    const auto tail = [&](std::size_t at) {
+        return at < text.size() && (text[at] & 0xc0) == 0x80 ? text[at] & 0x3fU : 1U << 20U;
+    };
+    put(' ');
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const unsigned byte = static_cast<unsigned char>(text[at]);
+        if (byte < 0xc2 || byte > 0xe3) {
+            put(byte >= 'A' && byte <= 'Z' ? byte | ' ' : byte);
+            continue;
+        }
+        const unsigned code = byte < 0xe0 ? (byte & 0x1fU) << 6U | tail(at + 1)
+                                          : (byte & 0xfU) << 12U | tail(at + 1) << 6U | tail(at + 2);
+        if (plain_form(code) != 0) {
+            put(static_cast<unsigned>(plain_form(code)));
+            at += byte < 0xe0 ? 1 : 2;
+        } else if (byte < 0xe0 && code < 0x800) {
+            put(0xc0U | small_letter(code) >> 6U);
+            put(0x80U | (small_letter(code) & 0x3fU));
+            ++at;
+        } else {
+            put(byte);
+        }
     }
-    *end = ' ';
-    tidy.resize(extent(end - tidy.data()) + (blank ? 0 : 1));
+    put(' ');
+    tidy.resize(extent(end - tidy.data()));
 }
 
 /// Where the character at `at` of a tidy text ends. A byte that starts no longer one is a character too.

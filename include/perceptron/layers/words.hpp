@@ -129,12 +129,9 @@ private:
 
     /// Gives the units that have no rarity yet theirs.
     void weigh() {
-        for (std::size_t j = rarities_.size(); j < counts_.size(); ++j) {
-            rarities_.push_back(j > 0 && counts_[j] == counts_[j - 1]
-                                    ? rarities_.back()
-                                    : static_cast<float>(1 + std::log((1.0 + static_cast<double>(texts_)) /
-                                                                      (1.0 + counts_[j]))));
-        }
+        for (const int count : std::span(counts_).subspan(rarities_.size()))
+            rarities_.push_back(
+                static_cast<float>(1 + std::log((1.0 + static_cast<double>(texts_)) / (1.0 + count))));
     }
 
     void append(const Texts& texts, detail::Order rows, detail::CompressedCopy<float>& to) const {

@@ -194,4 +194,17 @@ private:
 template <std::integral Count, class Model, Layer<typename Model::Scalar> Front>
 Layered(Count, Model, Front) -> Layered<Model, Front>;
 
+namespace detail {
+
+/// The perceptron of a model that may have a layer.
+template <class Model>
+const auto& output_of(const Model& model) {
+    if constexpr (requires { model.output(); }) {
+        return model.output();
+    } else {
+        return model;
+    }
+}
+
+}  // namespace detail
 }  // namespace perceptron

@@ -32,6 +32,14 @@ private:
     double rest_ = 0;  ///< Σ exp(z - that), over all but the best
 };
 
+/// `ArgmaxOrReject`, except that a threshold of 0 rejects nothing, not even a tie.
+struct ArgmaxUnlessClose {
+    template <class Vector, Number Score>
+    std::optional<int> operator()(const Vector& scores, Score threshold) const {
+        return threshold > 0 ? ArgmaxOrReject{}(scores, threshold) : Argmax{}(scores, threshold);
+    }
+};
+
 /// A class is accepted if its log-odds reach the cut-off.
 struct OperatingPoint {
     static constexpr int every_class = -1;
@@ -51,8 +59,7 @@ struct Decision {
     /// otherwise the best of the others. A point for every class gives nothing where none is accepted.
     std::optional<int> operator()(std::span<double> z) const {
         const Scores<double> scores(z.data(), detail::size_of(z));
-        const std::optional<int> best =
-            threshold > 0 ? ArgmaxOrReject{}(scores, threshold) : Argmax{}(scores, threshold);
+        const std::optional<int> best = ArgmaxUnlessClose{}(scores, threshold);
         if (!best || !point) return best;
         const int aimed = point->label == OperatingPoint::every_class ? *best : point->label;
         if (LogOdds(z)(aimed) >= point->cut) return aimed;

@@ -77,11 +77,13 @@ public:
     /// The sample as the perceptron sees it.
     template <Strings X = Names>
     Eigen::SparseVector<Score> transform(const X& names) const {
+        std::vector<int> inputs;
+        for (const auto& name : names) inputs.push_back(names_.find(std::string_view(name)));
+        std::erase(inputs, Dictionary::absent);
+        std::sort(inputs.begin(), inputs.end());
         Eigen::SparseVector<Score> x(model_.inputs());
-        for (const auto& name : names) {
-            if (const int input = names_.find(std::string_view(name)); input != Dictionary::absent)
-                x.coeffRef(input) += 1;
-        }
+        x.reserve(detail::size_of(inputs));
+        for (const int input : inputs) x.coeffRef(input) += 1;
         return x;
     }
 

@@ -2,20 +2,12 @@
 #pragma once
 
 #include "../models/fitting.hpp"
+#include "association.hpp"
 #include "window.hpp"
 
 namespace perceptron::detail {
 
-/// The perceptron of a model that may have a layer, and the samples as that perceptron sees them.
-template <class Model>
-const auto& output_of(const Model& model) {
-    if constexpr (requires { model.output(); }) {
-        return model.output();
-    } else {
-        return model;
-    }
-}
-
+/// The samples as the perceptron of a model that may have a layer sees them.
 template <class Model, class T>
 Samples<T> seen_by_output([[maybe_unused]] const Model& model, const Samples<T>& samples) {
     if constexpr (requires { model.output(); }) return model.units_of(samples);

@@ -290,7 +290,7 @@ private:
             if (word >= 0) ++counts[detail::extent(word)];
             gaps |= word < 0;
         }
-        detail::Words seen;
+        detail::WordCounts seen;
         for (std::size_t i = 0; i < counts.size(); ++i) {
             if (counts[i] > 0) seen.add(text.words.all()[i].text, 0, counts[i]);
         }

@@ -127,9 +127,9 @@ private:
 /// One way to read a column's words.
 struct Reading {
     DateOrder order;
-    std::vector<Moment> moments{};        ///< one per word; with neither day nor hour if it is missing
-    const Words::Word* unread = nullptr;  ///< the first that is no date
-    Index wrong = 0;                      ///< rows with such a word
+    std::vector<Moment> moments{};             ///< one per word; with neither day nor hour if it is missing
+    const WordCounts::Word* unread = nullptr;  ///< the first that is no date
+    Index wrong = 0;                           ///< rows with such a word
 
     double span_in_days() const {
         double low = std::numeric_limits<double>::max();
@@ -150,7 +150,7 @@ inline Reading read_in_order(const Table& table, Index column, DateOrder order, 
     DateReader reader;
     Reading reading{order};
     std::array formats = date_formats;
-    for (const Words::Word& word : table.words(column).all()) {
+    for (const WordCounts::Word& word : table.words(column).all()) {
         std::optional<Moment> moment;
         for (auto format = formats.begin();
              format != formats.end() && !moment && !table.is_missing(word.text); ++format) {
@@ -169,7 +169,7 @@ inline Reading read_in_order(const Table& table, Index column, DateOrder order, 
 
 /// What follows the first number in a column's first date that starts with its day or month; 0 if none does.
 inline char date_mark(const Table& table, Index column) {
-    for (const Words::Word& word : table.words(column).all()) {
+    for (const WordCounts::Word& word : table.words(column).all()) {
         const std::size_t end = word.text.find_first_not_of("0123456789");
         if ((end == 1 || end == 2) && std::string_view("/-.").find(word.text[end]) != std::string_view::npos)
             return word.text[end];
@@ -203,7 +203,7 @@ inline std::optional<Reading> read_dates(const Table& table, Index column, DateO
         if (best[0].moments[i].day == best.back().moments[i].day &&
             best[0].moments[i].day == best[best.size() / 2].moments[i].day)
             continue;
-        const Words::Word& word = table.words(column).all()[i];
+        const WordCounts::Word& word = table.words(column).all()[i];
         table.fail_at(word.first_line, column, word.text,
                       " is a date, but the file does not show whether its day or its month comes first "
                       "(option: dates day-first, month-first or year-first)");

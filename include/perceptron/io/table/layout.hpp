@@ -224,7 +224,7 @@ private:
              ++later) {
             const PreviewRow& row = preview_.rows[later];
             if (fits(row) && 2 * row.filled() > least_width_)
-                return words_over_numbers(later).value_or(false) ||
+                return words_over_numbers(later).value_or(!judge_ && is_header(later)) ||
                        (judge_ && judge_(row.cells).value_or(false));
         }
         return false;

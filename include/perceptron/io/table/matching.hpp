@@ -77,11 +77,10 @@ inline std::optional<char> separator_of_texts(const std::vector<Column>& columns
                             ? 1U
                             : 0U;
         }
-        if (2 * labelled > lines.size()) return separator;
+        if (2 * labelled > lines.size() && (labelled > 1 || separator == '\t')) return separator;
     }
     const bool lone_name = !lines.empty() && split(lines[0], ',', cells, scratch) == Split::done &&
-                           cells.size() == 1 && !cells[0].empty() &&
-                           name_key(cells[0]) == name_key(columns.at(place_of(Role::words)).name);
+                           cells.size() == 1 && is_name(cells[0]);
     return lone_name ? std::optional('\t') : std::nullopt;
 }
 

@@ -87,7 +87,7 @@ inline bool is_money(const std::string& unit) {
 /// guess.
 inline std::optional<std::string> shared_unit(const Table& table, Index column) {
     std::set<std::string> units;
-    for (const Words::Word& word : table.words(column).all()) {
+    for (const WordCounts::Word& word : table.words(column).all()) {
         if (table.is_missing(word.text)) continue;
         const std::optional<Quantity> quantity = Quantity::in(word.text);
         if (!quantity) return std::nullopt;
@@ -115,11 +115,11 @@ inline void refuse_fractions(const Table& table, Index column) {
 /// The number that each word of a column stands for: nothing if it is missing, and the largest double for
 /// infinity. `dress` is what training saw, and gets the decimal mark if this column shows it.
 inline std::vector<std::optional<double>> read_quantities(const Table& table, Index column, Dress& dress) {
-    const std::vector<Words::Word>& words = table.words(column).all();
+    const std::vector<WordCounts::Word>& words = table.words(column).all();
     std::array<std::vector<std::optional<double>>, 2> values;  // by a point, and by a comma
-    std::array<const Words::Word*, 2> unreadable{};
-    const Words::Word* doubtful = nullptr;
-    for (const Words::Word& word : words) {
+    std::array<const WordCounts::Word*, 2> unreadable{};
+    const WordCounts::Word* doubtful = nullptr;
+    for (const WordCounts::Word& word : words) {
         const std::optional<Quantity> quantity =
             table.is_missing(word.text) ? std::nullopt : Quantity::in(word.text);
         if (!quantity && !table.is_missing(word.text)) table.refuse(column, word);
@@ -147,7 +147,7 @@ inline std::vector<std::optional<double>> read_quantities(const Table& table, In
     for (const char mark :
          {table.options().decimal, shown, table.decimal_mark(), dress.decimal, pointed ? '.' : '\0'}) {
         if (mark == 0) continue;
-        if (const Words::Word* word = unreadable[mark == ',']) table.refuse(column, *word);
+        if (const WordCounts::Word* word = unreadable[mark == ',']) table.refuse(column, *word);
         dress.decimal = mark;
         return values[mark == ','];
     }

@@ -61,7 +61,7 @@ inline bool meant_as_numbers(const Table& table, Index column) {
     Index kinds = 0;
     Index with_digits = 0;
     Index dressed = 0;
-    for (const Words::Word& word : table.words(column).all()) {
+    for (const WordCounts::Word& word : table.words(column).all()) {
         if (table.is_missing(word.text)) continue;
         words += word.count;
         ++kinds;
@@ -98,7 +98,7 @@ inline bool meant_as_numbers(const Table& table, Index column) {
 /// The unit of most of its rows.
 inline std::string usual_unit(const Table& table, Index column) {
     std::map<std::string, Index> rows{{"", table.numbers(column)}};
-    for (const Words::Word& word : table.words(column).all()) {
+    for (const WordCounts::Word& word : table.words(column).all()) {
         if (const std::optional<Quantity> quantity = Quantity::in(word.text))
             rows[quantity->unit] += word.count;
     }
@@ -111,10 +111,10 @@ inline std::string usual_unit(const Table& table, Index column) {
 /// say nothing of those.
 inline bool keeps_changing(const Table& table, Index column) {
     const auto& words = table.words(column).all();
-    const auto lone =
-        std::count_if(words.begin(), words.end(), [](const Words::Word& word) { return word.count == 1; });
+    const auto lone = std::count_if(words.begin(), words.end(),
+                                    [](const WordCounts::Word& word) { return word.count == 1; });
     Index filled = table.numbers(column);
-    for (const Words::Word& word : words) filled += table.is_missing(word.text) ? 0 : word.count;
+    for (const WordCounts::Word& word : words) filled += table.is_missing(word.text) ? 0 : word.count;
     return 10 * lone >= filled && (lone >= 20 || 2 * lone > filled);
 }
 
@@ -122,7 +122,7 @@ inline bool keeps_changing(const Table& table, Index column) {
 inline std::string assign_role(Column& column, const Table& table, Index place, Role declared) {
     const auto& words = table.words(place).all();
     Index filled = table.numbers(place);
-    for (const Words::Word& word : words) filled += table.is_missing(word.text) ? 0 : word.count;
+    for (const WordCounts::Word& word : words) filled += table.is_missing(word.text) ? 0 : word.count;
     if (filled == 0) return "it is empty";
     if (declared == Role::words || (declared == Role::unused && keeps_changing(table, place) &&
                                     table.has_phrases(place) && 2 * table.numbers(place) < filled)) {

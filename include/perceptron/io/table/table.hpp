@@ -131,7 +131,7 @@ public:
 
     /// How many cells of a column hold numbers. The rest hold `words` or are missing.
     Index numbers(Index column) const { return at(column).numbers; }
-    const detail::Words& words(Index column) const { return at(column).words; }
+    const detail::WordCounts& words(Index column) const { return at(column).words; }
     bool is_missing(const std::string& word) const {
         return detail::is_missing(word) || options_.declares_missing(word);
     }
@@ -146,7 +146,7 @@ public:
 
     /// Fails unless every cell of the column is missing or a number that can be read in only one way.
     void require_numbers(Index column) const {
-        for (const detail::Words::Word& word : words(column).all()) {
+        for (const detail::WordCounts::Word& word : words(column).all()) {
             if (!is_missing(word.text)) refuse(column, word);
         }
         require_clear_marks(column);
@@ -161,7 +161,7 @@ public:
         " can be read in two ways; say which decimal mark the file uses (option: decimal)";
 
     /// Says why a word that stands among numbers is not one.
-    [[noreturn]] void refuse(Index column, const detail::Words::Word& word) const {
+    [[noreturn]] void refuse(Index column, const detail::WordCounts::Word& word) const {
         if (has_header() && word.first_line == first_data_line_ && !first_row_has_numbers_)
             fail_at(word.first_line, column, word.text,
                     " is not a number, nor is any cell of its row; if the table has two header rows, keep "
@@ -195,7 +195,7 @@ public:
         detail::TextColumn result;
         const Column& source = at(column);
         std::vector<int> of_word;
-        for (const detail::Words::Word& word : source.words.all()) {
+        for (const detail::WordCounts::Word& word : source.words.all()) {
             const bool missing = is_missing(word.text) && (spared.empty() || word.text != spared);
             of_word.push_back(missing ? -1 : result.words.add(word.text, word.first_line, word.count));
         }
@@ -240,7 +240,7 @@ private:
     struct Column {
         std::string name;
         Index numbers = 0;
-        detail::Words words;
+        detail::WordCounts words;
         detail::DecimalMarks marks;
         std::unordered_map<Index, std::string> long_numbers;  ///< by row: those that a double cannot spell
     };
@@ -386,7 +386,7 @@ inline std::string_view spared_word(const Vocabulary& learned) {
 
 /// "NA" where it is a value, as among the codes EU and SA, and not a gap; otherwise nothing.
 inline std::string_view spared_word(const Table& table, Index column) {
-    const auto like_it = [&](const Words::Word& word) {
+    const auto like_it = [&](const WordCounts::Word& word) {
         return table.is_missing(word.text) ||
                (word.text.size() >= 2 && word.text.size() <= 4 && word.text != "YES" && word.text != "TRUE" &&
                 std::all_of(word.text.begin(), word.text.end(), [](char c) { return c >= 'A' && c <= 'Z'; }));

@@ -12,7 +12,7 @@ namespace perceptron {
 namespace detail {
 
 /// Numbers texts in the order that they first come.
-class Words {
+class WordCounts {
 public:
     struct Word {
         std::string text;
@@ -42,7 +42,7 @@ private:
 
 /// A column as text: for each row the number of a word, or -1 where it is missing.
 struct TextColumn {
-    Words words;
+    WordCounts words;
     std::vector<int> rows;
 };
 
@@ -60,10 +60,10 @@ public:
     explicit Vocabulary(std::vector<std::string> names) : names_(std::move(names)) { index(); }
 
     /// Each name takes its commonest spelling.
-    static Vocabulary of(const detail::Words& words) {
-        std::map<Key, const detail::Words::Word*> commonest;
-        for (const detail::Words::Word& word : words.all()) {
-            const detail::Words::Word*& best = commonest[Vocabulary().key(word.text)];
+    static Vocabulary of(const detail::WordCounts& words) {
+        std::map<Key, const detail::WordCounts::Word*> commonest;
+        for (const detail::WordCounts::Word& word : words.all()) {
+            const detail::WordCounts::Word*& best = commonest[Vocabulary().key(word.text)];
             if (best == nullptr || std::tie(best->count, word.text) < std::tie(word.count, best->text))
                 best = &word;
         }
