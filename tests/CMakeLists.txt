@@ -53,6 +53,8 @@ endforeach()
 add_test(NAME unit COMMAND unit_tests --test-suite-exclude=public)
 if(EXISTS ${PERCEPTRON_SHARED}/data)
     add_test(NAME public_data COMMAND unit_tests --test-suite=public)
+    # Tests run side by side, and threads that wait for a busy core are slower than none.
+    set_tests_properties(public_data PROPERTIES ENVIRONMENT OMP_NUM_THREADS=1)
 else()
     add_skipped_test(public_data "there is no ${PERCEPTRON_SHARED}/data")
 endif()

@@ -51,7 +51,7 @@ train:
 
 predict:
   --probabilities        print CSV: the label, then each class's probability
-  --top K                print CSV: the K likeliest labels, each with its probability
+  --top K                print CSV: the answer and the next likeliest labels, K in all, with probabilities
   --explain              after each label, the columns and words that decided
   --lines                each line is a text, even if the file looks like a table
 
@@ -109,6 +109,17 @@ public:
 
     bool flag(const std::string& name) { return std::erase(words_, name) > 0; }
 
+    /// The first.
+    std::optional<std::string> take(const std::string& name) {
+        const auto found = std::find(words_.begin(), words_.end(), name);
+        if (found == words_.end()) return std::nullopt;
+        if (found + 1 == words_.end() || found[1].starts_with("--") || found[1].empty())
+            throw UsageError(name + " needs a value");
+        std::string text = found[1];
+        words_.erase(found, found + 2);
+        return text;
+    }
+
     /// The last, if it is given more than once.
     std::optional<std::string> value(const std::string& name) {
         std::optional<std::string> last;
@@ -163,16 +174,6 @@ public:
     }
 
 private:
-    std::optional<std::string> take(const std::string& name) {
-        const auto found = std::find(words_.begin(), words_.end(), name);
-        if (found == words_.end()) return std::nullopt;
-        if (found + 1 == words_.end() || found[1].starts_with("--") || found[1].empty())
-            throw UsageError(name + " needs a value");
-        std::string text = found[1];
-        words_.erase(found, found + 2);
-        return text;
-    }
-
     std::vector<std::string> words_;
 };
 
@@ -199,9 +200,10 @@ inline std::optional<Aim> parse_aim(Words& words) {
     for (const auto& [name, rate] : {std::pair("--recall", &Aim::recall),
                                      {"--precision", &Aim::precision},
                                      {"--false-accepts", &Aim::false_accepts}}) {
-        const std::optional<std::string> text = words.value(name);
+        const std::optional<std::string> text = words.take(name);
         if (!text) continue;
-        if (aim) throw UsageError("give only one of --recall, --precision and --false-accepts");
+        if (aim || words.take(name))
+            throw UsageError("give only one --recall, --precision or --false-accepts");
         const std::size_t equals = text->rfind('=');
         const bool per_cent = text->ends_with('%');
         const std::string number = text->substr(0, text->size() - (per_cent ? 1 : 0)).substr(equals + 1);

@@ -29,6 +29,9 @@ void check_outputs(const Arguments& arguments) {
             throw std::runtime_error(output + ": it is a folder; name a file in it");
         if (!fs::exists(output) && !fs::is_directory(target.parent_path()))
             throw std::runtime_error(output + ": its folder does not exist");
+        if (fs::exists(output) &&
+            (fs::status(output).permissions() & fs::perms::owner_write) == fs::perms::none)
+            throw std::runtime_error(output + ": it is read-only");
         if (fs::is_regular_file(output) && fs::file_size(output) > 0) {
             std::string found(start.size(), ' ');
             Source(output).read(found.data(), found.size());

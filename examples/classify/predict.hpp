@@ -36,7 +36,8 @@ public:
             classifier_.for_each_row(
                 data, [&](Index row, std::optional<int> label, std::span<double> scores) {
                     write(label, {scores.data(), std::ssize(scores)}, data.is_empty(row));
-                    if (arguments_.explain && !data.is_empty(row)) write(classifier_.explain(data, row));
+                    if (arguments_.explain && !data.is_empty(row))
+                        write(classifier_.explain(data, row), label.has_value());
                     output_ += '\n';
                     if (output_.size() > 1U << 16U) flush();
                 });
@@ -48,14 +49,15 @@ private:
     void write(std::optional<int> label, const Scores<double>& scores, bool empty) {
         const Index columns =
             arguments_.probabilities ? scores.size() : std::min(arguments_.top, scores.size());
-        if (arguments_.top == 0 || empty)
+        const bool blank = empty || (!label && arguments_.top > 0);
+        if (arguments_.top == 0 || blank)
             output_ += label ? std::string_view(names_[static_cast<std::size_t>(*label)]) : "?";
-        if (empty) {
+        if (blank) {
             output_.append(static_cast<std::size_t>(arguments_.top > 0 ? 2 * columns - 1 : columns), ',');
         } else if (columns > 0) {
             Scores<double> chances = Softmax{}(scores, 0.0);
             for (Index place = 0; place < columns; ++place) {
-                const Index k = arguments_.top > 0 ? Argmax{}(chances, 0.0) : place;
+                const Index k = arguments_.top == 0 ? place : place == 0 ? *label : Argmax{}(chances, 0.0);
                 if (arguments_.top > 0)
                     output_.append(place > 0 ? "," : "").append(names_[static_cast<std::size_t>(k)]);
                 std::array<char, 16> digits{','};
@@ -68,10 +70,13 @@ private:
     }
 
     /// The five largest parts, and what the others come to.
-    void write(const Explanation& why) {
+    void write(const Explanation& why, bool answered) {
         const auto amount = [](double effect) { return (effect < 0 ? " " : " +") + fixed(effect, 2); };
-        output_ += "\t" + printable(why.label) + " leads " + printable(why.rival) + " by " +
-                   fixed(why.lead, 2) + ":";
+        output_ += !answered      ? "\trejected, as a stranger or as too close; "
+                   : why.lead < 0 ? "\tby the cut-off alone; "
+                                  : "\t";
+        output_ +=
+            printable(why.label) + " leads " + printable(why.rival) + " by " + fixed(why.lead, 2) + ":";
         std::optional<double> rest;
         std::string last;
         for (std::size_t shown = 0; const Explanation::Part& part : why.parts) {

@@ -45,7 +45,7 @@ set_tests_properties(manual pinned_manual PROPERTIES FIXTURES_REQUIRED iris_mode
 
 add_test(NAME classify COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/classify.sh $<TARGET_FILE:classify>)
 add_test(NAME classify_public_data COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/classify.sh $<TARGET_FILE:classify> ${PERCEPTRON_SHARED}/data)
-set_tests_properties(classify_public_data PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(classify_public_data PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT OMP_NUM_THREADS=1)
 
 add_dependencies(quick_tests classify embedded letters logic_gates manual spirals)
 set_tests_properties(fashion_mnist intrusion_detection keystroke_login languages pinned_manual PROPERTIES LABELS more)

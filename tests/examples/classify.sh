@@ -131,6 +131,7 @@ expect 0 "ROC AUC 1.0000" evaluate a.model a.csv
 expect 0 "cut-off: " train xor.txt --recall 1=80% --report xor.html --model xor.model
 grep -qF "<h2>Trade-off" xor.html && grep -qF "<h2>Calibration" xor.html || fault "the report should draw the trade-off and the calibration"
 expect 0 "?" predict xor.model - <<<"900 900"
+expect 0 "?,,," predict xor.model - --top 2 <<<"900 900"
 grep -qF "row 1 is far from every row" err || fault "a stranger should get a notice"
 expect 0 $'=1+1\t=1+1 leads <script> by' predict a.model - --explain <<<$'x,y\n25,3'
 expect 0 "balanced: 50.00%" evaluate a.model - < <(echo x,y,kind && seq 60 | sed 's/.*/2,3,<script>/' && echo "2,3,=1+1")

@@ -231,6 +231,7 @@ TEST_CASE("integers agree with the model, or there is an error") {
     const auto small = quantize<std::int16_t>(trained(true), fresh());
     CHECK(accuracy(fresh().labels, small.predict(dense(fresh()))) ==
           doctest::Approx(accuracy(fresh().labels, trained(true).classify(fresh()))).epsilon(0.002));
+    CHECK(to_source(small, "desk").find("desk_scale") != std::string::npos);
     CHECK_FAILS(quantize<std::int8_t>(trained(false), fresh()), "has layers");
 }
 

@@ -170,6 +170,14 @@ TEST_CASE("free text is found in a table as people save it") {
 
     CHECK(Table(Text("Messages\t\nlabel\ttext\n" + messages.file("", "\t", "\n"))).rows() == 60);
 
+    CHECK(Table(Text("rare\tthe only one of its kind\n" + messages.file("", "\t", "\n"))).rows() == 61);
+    CHECK_FAILS(Table(Text("label\ttext\nlabel\ttext\n" + messages.file("", "\t", "\n"))),
+                "repeats the header");
+    CHECK(roles_in("spam\twin a prize now\nham\tsee you at six\n") == text_last);
+    const std::string once = messages.file("", "\t", "\n");
+    CHECK(roles_in("label\ttext\n" + once + once + once) == text_last);
+    CHECK(roles_in("day\tlabel\ttext\n" + messages.file("Monday\t", "\t", "\n"))[1] == Role::label);
+
     std::string people = "name,note,age,kind\n";
     std::string domains = "id,domain,kind\n";
     for (std::size_t i = 0; i < 60; ++i) {
@@ -201,6 +209,10 @@ TEST_CASE("a text model reads tables, fastText's lines and plain lines") {
     CHECK(lines.texts.at(2) == "class0, \"really");
     CHECK(read("text\n\"one,\ntwo\"\n").texts.at(0) == "one,\ntwo");
     CHECK_FAILS(read("label\nclass0\n"), "no column named 'text'");
+    CHECK(read("text\none\n\nthree\n").rows() == 3);
+    CHECK(read("question\nis it so?\n", {.header = true}).texts.at(0) == "is it so?");
+    CHECK(read("id,question\n1,is it so?\n").notices.size() == 1);
+    CHECK(read("yes, it is\nno, it is not\n").notices.empty());
     CHECK(read("text\nmore\n", {.lines = true}).rows() == 2);
     CHECK_FAILS(read("__label__a fine\n__label__a __label__b both\n"), "line 2: it has several labels");
 }

@@ -95,6 +95,14 @@ struct ArgmaxOrReject {
     }
 };
 
+/// `ArgmaxOrReject`, except that a threshold of 0 rejects nothing, not even a tie.
+struct ArgmaxUnlessClose {
+    template <class Vector, Number Score>
+    std::optional<int> operator()(const Vector& scores, Score threshold) const {
+        return threshold > 0 ? ArgmaxOrReject{}(scores, threshold) : Argmax{}(scores, threshold);
+    }
+};
+
 /// The probabilities exp(z_k) / Σ exp(z).
 struct Softmax {
     template <class Vector, std::floating_point Score>

@@ -63,6 +63,9 @@ public:
         if (choices.aim) aimed_class(encoding, *choices.aim);
         if (choices.aim && !options.calibrate)
             detail::fail("train: an operating point is in log-odds, so it needs calibrate");
+        if (choices.aim && choices.threshold > 0)
+            detail::fail(
+                "train: a threshold would reject rows that the operating point counts on; give one of them");
         detail::NetworkFit fit(data, encoding.classes().size(), options, choices, rule);
         Classifier classifier(std::move(encoding), fit.run());
         classifier.set_threshold(choices.threshold);

@@ -10,6 +10,7 @@
 #include "../samples/hash.hpp"
 #include "../workflows/bounds.hpp"
 #include "../workflows/decision.hpp"
+#include "files/blanks.hpp"
 #include "table/fence.hpp"
 
 namespace perceptron::device {
@@ -21,10 +22,10 @@ struct Reading {
 
     constexpr Reading() = default;
     template <Arithmetic T>
-    constexpr Reading(T value) : number(static_cast<double>(value)) {}  // NOLINT(*-explicit-*)
-    Reading(char letter) = delete;                                      // write "M", not 'M'
-    constexpr Reading(const char* name) : word(name) {}                 // NOLINT(*-explicit-*)
-    constexpr Reading(std::string_view name) : word(name) {}            // NOLINT(*-explicit-*)
+    constexpr Reading(T value) : number(static_cast<double>(value)) {}         // NOLINT(*-explicit-*)
+    Reading(char letter) = delete;                                             // write "M", not 'M'
+    constexpr Reading(const char* name) : Reading(std::string_view(name)) {}   // NOLINT(*-explicit-*)
+    constexpr Reading(std::string_view name) : word(detail::trimmed(name)) {}  // NOLINT(*-explicit-*)
 };
 
 struct Category {
@@ -90,7 +91,7 @@ public:
         return name_of(classify(row));
     }
 
-    /// A place in `classes()`. Nothing if the row is rejected, or has a word where a number belongs.
+    /// A place in `classes()`. Nothing if the row is empty or rejected, or has a word where a number belongs.
     template <std::size_t Size>
     std::optional<int> classify(const Reading (&row)[Size]) const {  // NOLINT(*-c-arrays)
         return classify(std::to_array(row));
@@ -99,6 +100,9 @@ public:
     std::optional<int> classify(const std::array<T, Size>& row) const {
         static_assert(Size == Width || Size == Used,
                       "a row has a cell for each column but the label, or for each that is used");
+        if (std::all_of(row.begin(), row.end(),
+                        [](const Reading& cell) { return cell.word.empty() && std::isnan(cell.number); }))
+            return std::nullopt;
         std::array<double, Inputs> x{};
         for (std::size_t j = 0; j < Used; ++j) {
             if (!encode(all_.columns[j], row[Size == Used ? j : detail::extent(all_.columns[j].place)], x))

@@ -5,6 +5,7 @@
 #include "classes.hpp"
 #include "dataset.hpp"
 #include "libsvm_inputs.hpp"
+#include "table/lines_or_table.hpp"
 #include "table/matching.hpp"
 #include "table/roles.hpp"
 
@@ -25,6 +26,9 @@ public:
         const Index label = table.label_column();
         classes_ = detail::classes_of(table.source() + ": " + table.describe(label),
                                       table.text(label, detail::spared_word(table, label)).words, notices_);
+        if (table.options().label.empty() && table.named_label().value_or(label) != label)
+            notices_.push_back("the label is " + table.describe(label) +
+                               ", the last, though another is named so (option: label)");
         if (table.used_columns() < table.columns())
             notices_.push_back("the rows end in empty cells, which are left out, so the last column is " +
                                table.describe(table.used_columns() - 1));
@@ -156,19 +160,26 @@ public:
     void read(Source source, TableOptions options, const std::function<void(Dataset&)>& use,
               Index bytes = 1 << 22) const {
         Lines lines(std::move(source), reads_lines());
-        const bool told = options.separator != 0 || options.header == true;
-        if (reads_lines() && !told && !options.lines)
-            options.separator = detail::separator_of_texts(columns_, classes_, lines.arrived()).value_or(0);
-        const bool bare = reads_lines() && (options.lines || (!told && options.separator == 0));
+        std::vector<std::string> notices;
+        if (reads_lines() && options.separator == 0 && !options.lines)
+            options.separator = detail::separator_of_texts(columns_, classes_, lines.arrived(),
+                                                           options.header == true, notices)
+                                    .value_or(0);
+        const bool bare = reads_lines() && (options.lines || options.separator == 0);
         if (options.lines && !bare)
-            lines.source().fail("the model needs more than a line of text (option: lines)");
+            lines.source().fail(
+                "lines need a model whose only input is free text, and this one has columns (option: words)");
+        const auto give = [&](Dataset& data) {
+            data.notices.insert(data.notices.end(), notices.begin(), notices.end());
+            use(data);
+        };
         if (libsvm_ || bare) {
             if (bytes == std::numeric_limits<Index>::max()) lines.be_patient();
             const auto next = [&] {
                 return bare ? encode(read_text_lines(lines, bytes))
                             : encode(read_libsvm(lines, libsvm_->shape(), bytes));
             };
-            for (Dataset piece = next(); piece.rows() > 0; piece = next()) use(piece);
+            for (Dataset piece = next(); piece.rows() > 0; piece = next()) give(piece);
             return;
         }
         if (is_libsvm(lines))
@@ -178,7 +189,7 @@ public:
         Dataset data = encode(Table(lines, std::move(options), [&](const std::vector<std::string>& cells) {
             return detail::judge_header(columns_, classes_, cells);
         }));
-        use(data);
+        give(data);
     }
 
     /// One row of a table, given as its cells.

@@ -7,7 +7,6 @@
 #include "../layers/words.hpp"
 #include "../models/sparse.hpp"
 #include "../workflows/association.hpp"
-#include "../workflows/decision.hpp"
 #include "dataset.hpp"
 
 namespace perceptron {

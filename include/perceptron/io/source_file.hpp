@@ -23,6 +23,8 @@ inline constexpr std::string_view source_name<OneHot> = "perceptron::OneHot";
 template <>
 inline constexpr std::string_view source_name<ArgmaxOrReject> = "perceptron::ArgmaxOrReject";
 template <>
+inline constexpr std::string_view source_name<ArgmaxUnlessClose> = "perceptron::ArgmaxUnlessClose";
+template <>
 inline constexpr std::string_view source_name<Softmax> = "perceptron::Softmax";
 
 namespace detail {
@@ -65,7 +67,7 @@ inline void check_identifier(std::string_view name) {
     if (name.empty() || !is_letter(name[0]) ||
         keywords.find(" " + std::string(name) + " ") != std::string_view::npos ||
         !std::all_of(name.begin(), name.end(), [&](char c) { return is_letter(c) || is_digit(c); })) {
-        fail("to_source: the name must be a C++ identifier, and no keyword");
+        fail("the name must be a C++ identifier, and no keyword, nor main, std or perceptron");
     }
 }
 

@@ -32,14 +32,6 @@ private:
     double rest_ = 0;  ///< Σ exp(z - that), over all but the best
 };
 
-/// `ArgmaxOrReject`, except that a threshold of 0 rejects nothing, not even a tie.
-struct ArgmaxUnlessClose {
-    template <class Vector, Number Score>
-    std::optional<int> operator()(const Vector& scores, Score threshold) const {
-        return threshold > 0 ? ArgmaxOrReject{}(scores, threshold) : Argmax{}(scores, threshold);
-    }
-};
-
 /// A class is accepted if its log-odds reach the cut-off.
 struct OperatingPoint {
     static constexpr int every_class = -1;

@@ -10,21 +10,12 @@
 
 #include "../../samples/hash.hpp"
 #include "../../samples/scalar.hpp"
+#include "blanks.hpp"
 
 namespace perceptron::detail {
 
-constexpr bool is_blank(char c) {
-    return c == ' ' || c == '\t';
-}
-
 constexpr bool is_digit(char c) {
     return c >= '0' && c <= '9';
-}
-
-constexpr std::string_view trimmed(std::string_view text) {
-    while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-    while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-    return text;
 }
 
 /// Removes the first run of non-blanks from `text`, and returns it.

@@ -262,6 +262,19 @@ private:
         if (const std::optional<bool> known = judge_ ? judge_(cells) : std::nullopt) return *known;
         const std::optional<bool> over_numbers = words_over_numbers(index);
         if (over_numbers == true) return true;
+        // A header that comes twice is still one. A sentence over sentences, beside its label, is none.
+        if (index + 2 < preview_.rows.size() && preview_.rows[index + 1].cells == cells &&
+            preview_.rows[index + 2].cells != cells)
+            return is_header(index + 1);
+        const auto is_sentence = [](std::string_view cell) {
+            return std::count(cell.begin(), cell.end(), ' ') >= 3;
+        };
+        for (std::size_t column = 0; width_ == 2 && column < cells.size(); ++column) {
+            const std::vector<std::string_view> values = below(index, column);
+            if (is_sentence(cells[column]) &&
+                2 * std::count_if(values.begin(), values.end(), is_sentence) > size_of(values))
+                return false;
+        }
         // Otherwise a header shows by words that never come again,
         // and by numbers that count up, such as years.
         std::vector<double> numbers;

@@ -1,7 +1,6 @@
 // Finds the columns of a training table again in a later table.
 #pragma once
 
-#include "../text_lines.hpp"
 #include "column.hpp"
 
 namespace perceptron::detail {
@@ -46,48 +45,12 @@ inline std::optional<bool> judge_header(const std::vector<Column>& columns, cons
     return std::nullopt;
 }
 
-/// For a model that reads one text: the separator if these lines start a table, and nothing if each is a
-/// text. A table shows by a header with the model's column names, or by its classes in their place.
-inline std::optional<char> separator_of_texts(const std::vector<Column>& columns, const Vocabulary& classes,
-                                              std::string_view start) {
-    const std::vector<std::string_view> lines = first_lines(start, 20);
-    const auto place_of = [&](Role role) {
-        return extent(std::find_if(columns.begin(), columns.end(),
-                                   [&](const Column& column) { return column.role == role; }) -
-                      columns.begin());
-    };
-    const auto is_name = [&](std::string_view cell) {
-        return !cell.empty() && std::any_of(columns.begin(), columns.end(), [&](const Column& column) {
-            return name_key(column.name) == name_key(cell);
-        });
-    };
-    std::vector<std::string_view> cells;
-    std::string scratch;
-    for (const char separator : {'\t', ',', ';', '|'}) {
-        std::size_t labelled = 0;
-        for (const std::string_view line : lines) {
-            if (split(line, separator, cells, scratch, false) != Split::done || cells.size() < 2) continue;
-            const auto names = std::count_if(cells.begin(), cells.end(), is_name);
-            if (names > 1 || (names == 1 && line == lines[0] && line.find(' ') == std::string_view::npos))
-                return separator;
-            // In a sentence, a space follows the comma.
-            const bool sentence = separator != '\t' && line.substr(line.find(separator) + 1).starts_with(' ');
-            labelled += cells.size() == columns.size() && !sentence &&
-                                classes.find(cells.at(place_of(Role::label))) >= 0
-                            ? 1U
-                            : 0U;
-        }
-        if (2 * labelled > lines.size() && (labelled > 1 || separator == '\t')) return separator;
-    }
-    const bool lone_name = !lines.empty() && split(lines[0], ',', cells, scratch) == Split::done &&
-                           cells.size() == 1 && is_name(cells[0]);
-    return lone_name ? std::optional('\t') : std::nullopt;
-}
-
 /// For each of the model's columns, its place in the table, or -1.
 inline std::vector<Index> match_columns(const std::vector<Column>& columns, const Table& table) {
     std::vector<Index> places(columns.size(), -1);
-    if (table.has_header() && has_names(columns)) {
+    // One column, under a header that the user has declared, needs no name to be found.
+    if (table.has_header() && has_names(columns) &&
+        !(table.columns() == 1 && table.options().header == true)) {
         std::multimap<std::string, Index> free;
         for (Index j = 0; j < table.columns(); ++j) free.emplace(name_key(table.name(j)), j);
         for (std::size_t j = 0; j < columns.size(); ++j) {

@@ -192,7 +192,8 @@ inline std::vector<Column> assign_roles(const Table& table, std::vector<std::str
     // Names and ids are of no use beside other columns. By themselves they are text, as domain names are.
     if (open.size() > 1)
         std::erase_if(open, [&](Index j) { return !reasons[j].empty() && named_as_id(table, j); });
-    if (open.size() == 1 && !declared.contains(open[0]) && keeps_changing(table, open[0]) &&
+    if (open.size() == 1 && !declared.contains(open[0]) &&
+        (keeps_changing(table, open[0]) || table.has_phrases(open[0])) &&
         size_of(table.words(open[0]).all()) >= 5) {
         Role& role = columns[extent(open[0])].role;
         if (role == Role::unused || role == Role::text)

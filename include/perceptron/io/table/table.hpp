@@ -35,6 +35,9 @@ public:
         layout_.header = !names.empty();
         for (std::size_t j = 0; layout_.header && j < cells.size(); ++j) columns_[j].name = names.at(j);
         take_row({cells.begin(), cells.end()}, 1);
+        if (std::all_of(cells.begin(), cells.end(),
+                        [](const std::string& cell) { return detail::trimmed(cell).empty(); }))
+            kept_empty_rows_ = {0};
     }
 
     Index rows() const { return detail::size_of(cells_) / columns(); }
@@ -85,17 +88,26 @@ public:
         fail("there is no column ", cite(which), "; give a number from 1 to ", columns(), names);
     }
 
-    /// The column that the options name, or else the last that is in use; but of two, the first if the second
-    /// holds words that mostly differ, as when each label stands before its text.
+    /// The column that the options name, or else the last that is in use. If that holds free text, it is the
+    /// one named "label", or the first of two.
     Index label_column() const {
         if (!options_.label.empty()) return column(options_.label);
-        const auto kinds = [&](Index j) { return detail::size_of(words(j).all()); };
-        const bool declared = !options_.words.empty() && column(options_.words[0]) == 1;
-        const bool label_first =
-            used_columns() == 2 &&
-            (declared || (2 * kinds(1) > rows() && kinds(1) > std::max<Index>(kinds(0), 2) &&
-                          (rows() > 20 || has_phrases(1))));
-        return label_first ? 0 : used_columns() - 1;
+        const Index last = used_columns() - 1;
+        const Index kinds = detail::size_of(words(last).all());
+        const bool declared = std::any_of(options_.words.begin(), options_.words.end(),
+                                          [&](const std::string& which) { return column(which) == last; });
+        const bool distinct = rows() > 20 ? 2 * kinds > rows() : kinds == rows() && has_phrases(last);
+        if (const std::optional<Index> named = named_label();
+            named && (declared || distinct || has_phrases(last)))
+            return *named;
+        return last == 1 && (declared || distinct) ? 0 : last;
+    }
+
+    std::optional<Index> named_label() const {
+        const auto found = std::find_if(columns_.begin(), columns_.end(), [](const Column& column) {
+            return detail::name_key(column.name) == "label";
+        });
+        return found != columns_.end() ? std::optional(found - columns_.begin()) : std::nullopt;
     }
 
     /// Whether a column reads like sentences, and not like names, addresses or codes: a cell has on average
@@ -264,9 +276,10 @@ private:
             const std::vector<std::string_view>& cells = records.cells();
             if (std::all_of(cells.begin(), cells.end(),
                             [](std::string_view cell) { return detail::trimmed(cell).empty(); })) {
-                waiting += detail::trimmed(records.text()).empty() || header_due || (cells_.empty() && !judge)
-                               ? 0
-                               : 1;
+                // Of one column of text, a blank line is an empty cell.
+                const bool only_a_gap =
+                    detail::trimmed(records.text()).empty() && !(columns() == 1 && separator() == '\t');
+                waiting += only_a_gap || header_due || (cells_.empty() && !judge) ? 0 : 1;
                 continue;
             }
             for (; judge && waiting > 0; --waiting) {
@@ -320,9 +333,12 @@ private:
         const Index count = detail::size_of(cells);
         if (count < layout_.least_width || !std::all_of(cells.begin() + std::min(count, columns()),
                                                         cells.end(), std::mem_fn(&std::string_view::empty))) {
-            records.fail("it has ", count, " cells but the other rows have ", layout_.least_width, ", with ",
-                         separator() == '\t' ? "a tab" : cite(std::string(1, separator())),
-                         " as the separator");
+            records.fail(
+                "it has ", count, " cells but the other rows have ", layout_.least_width, ", with ",
+                separator() == '\t' ? "a tab" : cite(std::string(1, separator())), " as the separator",
+                separator() == ' '  ? "; if it holds sentences, put a tab between the label and the text"
+                : count > columns() ? "; a cell that holds the separator needs quotes"
+                                    : "");
         }
     }
 

@@ -1,0 +1,77 @@
+// Tells a table from plain lines, for a model that reads one text.
+#pragma once
+
+#include "../text_lines.hpp"
+#include "column.hpp"
+
+namespace perceptron::detail {
+
+/// What some lines show when one separator splits them.
+struct TableSigns {
+    bool header = false;       ///< a line has the model's column names
+    std::size_t split = 0;     ///< the lines that it parts as a table's separator would
+    std::size_t labelled = 0;  ///< of those, the ones with a class where the model's label is
+
+    TableSigns(const std::vector<std::string_view>& lines, char separator, const std::vector<Column>& columns,
+               const Vocabulary& classes) {
+        const auto label =
+            extent(std::find_if(columns.begin(), columns.end(),
+                                [](const Column& column) { return column.role == Role::label; }) -
+                   columns.begin());
+        std::vector<std::string_view> cells;
+        std::string scratch;
+        for (const std::string_view line : lines) {
+            if (detail::split(line, separator, cells, scratch, false) != Split::done || cells.size() < 2)
+                continue;
+            const auto names = std::count_if(cells.begin(), cells.end(),
+                                             [&](std::string_view cell) { return is_name(columns, cell); });
+            header |=
+                names > 1 || (names == 1 && line == lines[0] && line.find(' ') == std::string_view::npos);
+            // In a sentence, a space follows the comma.
+            if (separator != '\t' && line.substr(line.rfind(separator) + 1).starts_with(' ') &&
+                line.substr(line.find(separator) + 1).starts_with(' '))
+                continue;
+            ++split;
+            labelled += cells.size() == columns.size() && classes.find(cells.at(label)) >= 0 ? 1U : 0U;
+        }
+    }
+
+    static bool is_name(const std::vector<Column>& columns, std::string_view cell) {
+        return !cell.empty() && std::any_of(columns.begin(), columns.end(), [&](const Column& column) {
+            return name_key(column.name) == name_key(cell);
+        });
+    }
+};
+
+/// The separator if a table starts so, and nothing if each line is a text. A table shows by the model's
+/// column names, or by its classes in their place. What is in doubt gets a notice.
+inline std::optional<char> separator_of_texts(const std::vector<Column>& columns, const Vocabulary& classes,
+                                              std::string_view start, bool has_header,
+                                              std::vector<std::string>& notices) {
+    const std::vector<std::string_view> lines = first_lines(start, 20);
+    std::optional<char> likely;
+    for (const char separator : {'\t', ',', ';', '|'}) {
+        const TableSigns signs(lines, separator, columns, classes);
+        if (signs.header || (2 * signs.labelled > lines.size() && (signs.labelled > 1 || separator == '\t')))
+            return separator;
+        if (!likely && signs.split > 1 && 2 * signs.split >= lines.size() &&
+            lines[0].find(separator) != std::string_view::npos)
+            likely = separator;
+    }
+    if (has_header) return likely.value_or('\t');
+    std::vector<std::string_view> cells;
+    std::string scratch;
+    if (!lines.empty() && split(lines[0], ',', cells, scratch) == Split::done && cells.size() == 1 &&
+        TableSigns::is_name(columns, cells[0])) {
+        notices.push_back("the first line, " + cite(lines[0]) +
+                          ", is taken as a header; if it is a text, say so (option: lines)");
+        return '\t';
+    }
+    if (likely && find_label(lines[0]) == std::string_view::npos)
+        notices.emplace_back(
+            "each line is read as one text, though they look like a table without the model's column names; "
+            "say which they are (option: lines, or option: separator)");
+    return std::nullopt;
+}
+
+}  // namespace perceptron::detail
