@@ -1,6 +1,6 @@
 """classify beside pandas with LightGBM, and classify --linear beside logistic regression, on the public tables.
 
-usage: tables.py CLASSIFY PREDICT_TIME DATA [PATTERN]
+usage: tables.py CLASSIFY CALLS DATA [PATTERN]
 
 Every fourth row of each file is the test file. classify gets both as they are, with only --label. For the peers, ids
 are dropped and money, per cents and dates are made numbers; which column needs what is worked out before the clock
@@ -69,7 +69,7 @@ def quality(chances, classes, truth):
     return 100 * np.mean(np.array(classes)[chances.argmax(1)] == truth), -np.log(np.maximum(own, 5e-7)).mean()
 
 
-def compare(classify, predict_time, path, label, header):
+def compare(classify, calls, path, label, header):
     lines = [line for line in open(path, "rb").read().splitlines(True) if line.strip()]
     lines[-1] = lines[-1].rstrip(b"\r\n") + b"\n"
     for name, tested in (("train.csv", False), ("test.csv", True)):
@@ -116,7 +116,7 @@ def compare(classify, predict_time, path, label, header):
         return *quality(answers.iloc[:, 1:].to_numpy()[known], classes, truth), seconds
 
     linear, layered = ours("--linear")[:2], ours()
-    our_prediction = float(subprocess.run([predict_time, "model", "test.csv"], check=True, capture_output=True).stdout)
+    our_prediction = float(subprocess.run([calls, "model", "test.csv"], check=True, capture_output=True).stdout)
     return [*layered[:2], *boosted, their_time / layered[2], their_prediction / our_prediction, *linear, *straight]
 
 

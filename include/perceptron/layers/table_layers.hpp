@@ -94,6 +94,13 @@ struct TableLayers {
     /// own way.
     Eigen::MatrixX<T> scores(const Parameters<T>& p, const Samples<T>& samples) const {
         Eigen::MatrixX<T> z = p.bias().transpose().replicate(samples.size(), 1);
+        // One sample does not pay for a copy of all the weights.
+        if (samples.size() == 1) {
+            const Samples<T> listed = units_of(samples);
+            if (!listed.compressed().row(0).dot(p.view(), detail::span_of(z)))
+                detail::fail_at(samples, 0, detail::Fault::overflows_scores);
+            return z;
+        }
         const Index own = linear ? width : 0;
         const Eigen::VectorX<T> no_bias = Eigen::VectorX<T>::Zero(p.neurons());
         if (linear) {
