@@ -224,6 +224,8 @@ TEST_CASE("integers agree with the model, or there is an error") {
     CHECK(quantize<std::int32_t>(model, data.x).predict(data.x) == model.predict(data.x));
     CHECK_FAILS(quantize<std::int8_t>(model, {.largest_input = 60000}), "rounds too much");
     CHECK_FAILS(quantize<std::int32_t>(model, {.largest_input = 2.5e8}), "rounds too much");
+    CHECK_FAILS(quantize<std::int64_t>(model, {.largest_input = 60000}),
+                "rounds too much");  // of the second input
     Eigen::MatrixXd with_a_wild_row = data.x;
     with_a_wild_row.row(0) *= 1000;
     CHECK_FAILS(quantize<std::int8_t>(model, with_a_wild_row), "would get another output");

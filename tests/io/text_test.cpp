@@ -134,6 +134,24 @@ TEST_CASE("sparse weights learn as dense ones do, with few classes and with many
     }
 }
 
+TEST_CASE("pruning drops a hundredth of the weights' squares, and more while millions are left") {
+    for (const auto& [inputs, least, most] : {std::tuple(1000, 0.004, 0.012), {200000, 0.03, 0.08}}) {
+        Random random{1};
+        kernels::SparseWeights trained(16, inputs);
+        for (Index j = 0; j < inputs; ++j) {
+            for (int k = 0; k < 16; ++k) trained.at(j, k) = static_cast<float>(random.bell());
+        }
+        detail::SparseLearned model{{16, inputs}};
+        detail::prune(trained, model, true);
+        double lost = 0;
+        for (Index j = 0; j < inputs; ++j)
+            trained.for_each(
+                j, [&](int k, float weight) { lost += model.weights.at(j, k) == 0 ? weight * weight : 0; });
+        CHECK(lost / 16 / inputs > least);
+        CHECK(lost / 16 / inputs < most);
+    }
+}
+
 TEST_CASE("raw messages train a classifier, which is saved exactly") {
     for (const int classes : {2, 20}) {
         const Messages messages(800, classes, 1);

@@ -35,7 +35,8 @@ inline void tidy_text(std::string_view text, std::string& tidy) {
     };
     // The bits of a byte that goes on with a character; otherwise too many for any character.
     const auto tail = [&](std::size_t at) {
-        return at < text.size() && (text[at] & 0xc0) == 0x80 ? text[at] & 0x3fU : 1U << 20U;
+        const unsigned byte = at < text.size() ? static_cast<unsigned char>(text[at]) : 0U;
+        return (byte & 0xc0U) == 0x80 ? byte & 0x3fU : 1U << 20U;
     };
     put(' ');
     for (std::size_t at = 0; at < text.size(); ++at) {

@@ -111,10 +111,14 @@ auto quantize(const Model& model, const Quantization& how) -> decltype(detail::i
         detail::round_into(whole, p, static_cast<double>(model.threshold()), how.largest_input, centre);
     const RowMatrix<double> lost =
         whole.parameters().weights().template cast<double>() / factor - p.weights();
-    if (20 * (lost * spread.asDiagonal()).norm() > (p.weights() * spread.asDiagonal()).norm())
+    // An input that varies by less than whole numbers can is not one, so its own rounding counts too.
+    const Eigen::VectorXd blur = (spread.array() < 2.0 / 3).cast<double>() / std::sqrt(12.0);
+    const double noise =
+        std::hypot((lost * spread.asDiagonal()).norm(), (p.weights() * blur.asDiagonal()).norm());
+    if (20 * noise > (p.weights() * spread.asDiagonal()).norm())
         detail::fail(
-            "quantize: one scale for all the inputs rounds too much of the weights away; give it the "
-            "samples, so that each has its own, or use a wider integer or a smaller largest input");
+            "quantize: one scale for all the inputs rounds too much of them or of the weights away; give it "
+            "the samples, so that each has its own");
     return whole;
 }
 

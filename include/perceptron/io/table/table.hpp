@@ -122,10 +122,11 @@ public:
             if (text.find(' ') == std::string_view::npos &&
                 std::all_of(text.begin(), text.end(), [](unsigned char c) { return c < 0x80; }))
                 continue;
-            for (unsigned char before = ' '; const unsigned char c : text) {
+            for (char before = ' '; const char c : text) {
+                const auto byte = static_cast<unsigned char>(c);
                 if (std::exchange(before, c) == ' ' && c != ' ')
-                    phrases += (c >= 'a' && c <= 'z') || c >= 0xc3 ? 0.5 : 0.125;
-                if (c >= 0xe0) phrases += 0.125;
+                    phrases += (c >= 'a' && c <= 'z') || byte >= 0xc3 ? 0.5 : 0.125;
+                if (byte >= 0xe0) phrases += 0.125;
             }
         }
         return phrases >= static_cast<double>(some.size()) && !some.empty();
