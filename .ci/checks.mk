@@ -8,17 +8,22 @@ EIGEN5 = -isystem $(BUILD)/eigen5/include/eigen3
 # Most of a test file's build goes to the library, so the unit tests are built and linted in a few groups.
 core = models/textbook_test kernels/paths_test
 inputs = core/inputs_test core/outputs_test
-training = $(patsubst tests/%.cpp,%,$(wildcard tests/training/*_test.cpp tests/workflows/*_test.cpp))
-files = $(patsubst tests/%.cpp,%,$(wildcard tests/io/*_test.cpp)) pinned/version1_test
+layered = workflows/layer_test workflows/table_layers_test
+training = $(filter-out $(layered),$(patsubst tests/%.cpp,%,$(wildcard tests/training/*_test.cpp tests/workflows/*_test.cpp)))
+files = $(patsubst tests/%.cpp,%,$(wildcard tests/io/*_test.cpp)) pinned/version1_test $(layered)
 GROUPS = training files core inputs
 group = $(patsubst %,-include tests/%.cpp,$(wordlist 2,99,$($(1)))) tests/$(firstword $($(1))).cpp
 main = support/main
 
-all: tidy sanitizers libcxx_eigen5 gcc_eigen5 aarch64 mingw cortex_m4 headers
+# Each is made from start to end by itself, the longest first; otherwise all their tests would run last.
+PLATFORMS = sanitizers libcxx_eigen5 mingw headers gcc_eigen5 aarch64 cortex_m4
+platforms: $(PLATFORMS:%=whole/%)
+whole/%:
+	$(MAKE) -f .ci/checks.mk $*
 
 # A cross compiler must find doctest without finding the host's C library beside it.
 $(OUT)/include:
-	mkdir -p $@ && ln -s /usr/include/doctest $@
+	mkdir -p $@ && ln -sf /usr/include/doctest $@
 
 # platform NAME, COMPILER, GROUPS, LAUNCHER, MORE FLAGS
 define platform
@@ -48,13 +53,23 @@ cortex_m4: | $(OUT)/include
 headers:
 	tests/consumer/check headers /usr/include/eigen3 && echo "headers: passed"
 
+# The programs that use a Classifier are linted as one, each with its main under another name.
+PROGRAMS = examples/intrusion_detection.cpp examples/keystroke_login.cpp examples/languages.cpp \
+    tests/benchmarks/calls.cpp tests/fuzz/readers.cpp tests/pinned/manual.cpp
+$(OUT)/programs.cpp: .ci/checks.mk | $(OUT)/include
+	echo '#pragma clang diagnostic ignored "-Wreturn-type"' >$@
+	for file in $(PROGRAMS); do \
+	    printf '#undef main\n#define main main_of_%s\n#include "%s"\n' $$(basename $$file .cpp) $(CURDIR)/$$file; done >>$@
+tidy/programs: $(OUT)/programs.cpp
+programs_source = $(OUT)/programs.cpp
+
 # mlpack.cpp needs the benchmarks' peers.
 GROUPED = $(foreach name,$(GROUPS),$($(name):%=tests/%.cpp))
-TIDY = $(GROUPS) $(filter-out tests/benchmarks/mlpack.cpp $(GROUPED),$(shell git ls-files '*.cpp'))
-sources = $(if $(filter %.cpp,$(1)),$(1),$(call group,$(1)))
+TIDY = $(GROUPS) programs $(filter-out tests/benchmarks/mlpack.cpp $(GROUPED) $(PROGRAMS),$(shell git ls-files '*.cpp'))
+sources = $(if $(filter %.cpp,$(1)),$(1),$(or $($(1)_source),$(call group,$(1))))
 tidy: $(TIDY:%=tidy/%)
 tidy/%: | $(OUT)/include
-	clang-tidy-14 --quiet $(lastword $(call sources,$*)) -- $(filter-out $(lastword $(call sources,$*)),$(call sources,$*)) \
+	clang-tidy-14 --quiet --config-file=.clang-tidy $(lastword $(call sources,$*)) -- $(filter-out $(lastword $(call sources,$*)),$(call sources,$*)) \
 	    $(FLAGS) $(TESTING) $(EIGEN3) -isystem $(BUILD)/tests -DOMPI_SKIP_MPICXX \
 	    $(addprefix -isystem ,$(shell mpicxx --showme:incdirs)) >$(OUT)/$(subst /,_,$*).log 2>&1 \
 	    || { cat $(OUT)/$(subst /,_,$*).log; false; }
