@@ -19,6 +19,7 @@
 #endif
 
 #include "../../kernels/fail.hpp"
+#include "path_name.hpp"
 
 namespace perceptron {
 
@@ -26,12 +27,6 @@ namespace perceptron {
 enum class Readers { usual, owner };
 
 namespace detail {
-
-/// A path for a message, in UTF-8.
-inline std::string name_of(const std::filesystem::path& path) {
-    const std::u8string name = path.u8string();
-    return {name.begin(), name.end()};
-}
 
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 

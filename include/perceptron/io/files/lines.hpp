@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "../../samples/scalar.hpp"
+#include "path_name.hpp"
 
 namespace perceptron {
 
@@ -22,8 +23,7 @@ public:
     template <std::convertible_to<std::filesystem::path> Path>
     Source(const Path& where) {  // NOLINT(*-explicit-*): so that a reader takes a path as it is
         const std::filesystem::path path(where);
-        const std::u8string name = path.u8string();
-        name_.assign(name.begin(), name.end());
+        name_ = detail::name_of(path);
         if (std::filesystem::is_directory(path)) fail("it is a folder, not a file");
         file_ = std::make_unique<std::ifstream>(path, std::ios::binary);
         if (!*file_) fail("cannot open it: ", std::strerror(errno));
