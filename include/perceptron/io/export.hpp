@@ -67,9 +67,7 @@ public:
         missing.insert(missing.end(), encoding.missing().begin(), encoding.missing().end());
         member("missing", define("missing", "std::string_view", missing, string_literal));
         const std::vector<Column>& all = encoding.columns();
-        const Index label = std::find_if(all.begin(), all.end(),
-                                         [](const Column& column) { return column.role == Role::label; }) -
-                            all.begin();
+        const Index label = label_place(all);
         std::vector<std::string> columns;
         std::vector<std::string> names;
         for (const InputGroup& group : encoding.input_groups()) {

@@ -307,4 +307,13 @@ private:
     }
 };
 
+namespace detail {
+
+inline Index label_place(const std::vector<Column>& columns) {
+    return std::find_if(columns.begin(), columns.end(),
+                        [](const Column& column) { return column.role == Role::label; }) -
+           columns.begin();
+}
+
+}  // namespace detail
 }  // namespace perceptron

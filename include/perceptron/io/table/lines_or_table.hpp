@@ -14,10 +14,7 @@ struct TableSigns {
 
     TableSigns(const std::vector<std::string_view>& lines, char separator, const std::vector<Column>& columns,
                const Vocabulary& classes) {
-        const auto label =
-            extent(std::find_if(columns.begin(), columns.end(),
-                                [](const Column& column) { return column.role == Role::label; }) -
-                   columns.begin());
+        const std::size_t label = extent(label_place(columns));
         std::vector<std::string_view> cells;
         std::string scratch;
         for (const std::string_view line : lines) {
