@@ -100,7 +100,7 @@ private:
         } else if (data_.inputs() > 0) {
             network.dense = dense_part(options);
         }
-        const RowMatrix<float> head_start =
+        RowMatrix<float> head_start =
             network.dense && data_.texts.columns() > 0
                 ? network.scores(data_, {data_.rows()}).cwiseMax(-1e9).cwiseMin(1e9).cast<float>().eval()
                 : Eigen::MatrixXf();
@@ -115,7 +115,7 @@ private:
         }
         if (!network.sparse) return network;
         SparseBatch rows = network.sparse_rows(data_);
-        rows.head_start = head_start;
+        rows.head_start = std::move(head_start);
         network.sparse->fit(rows, labels_, options, rule_for<Plain>(), choices_.on_epoch);
         return network;
     }
