@@ -107,25 +107,29 @@ inline std::string usual_unit(const Table& table, Index column) {
         ->first;
 }
 
+inline Index filled_cells(const Table& table, Index column) {
+    Index filled = table.numbers(column);
+    for (const WordCounts::Word& word : table.words(column).all())
+        filled += table.is_missing(word.text) ? 0 : word.count;
+    return filled;
+}
+
 /// Whether a tenth of a column's rows hold words that no other has, as new rows then will: categories could
 /// say nothing of those.
 inline bool keeps_changing(const Table& table, Index column) {
     const auto& words = table.words(column).all();
     const auto lone = std::count_if(words.begin(), words.end(),
                                     [](const WordCounts::Word& word) { return word.count == 1; });
-    Index filled = table.numbers(column);
-    for (const WordCounts::Word& word : words) filled += table.is_missing(word.text) ? 0 : word.count;
+    const Index filled = filled_cells(table, column);
     return 10 * lone >= filled && (lone >= 20 || 2 * lone > filled);
 }
 
 /// Sets the role and the format, and returns why the column is left out, if it is.
 inline std::string assign_role(Column& column, const Table& table, Index place, Role declared) {
-    const auto& words = table.words(place).all();
-    Index filled = table.numbers(place);
-    for (const WordCounts::Word& word : words) filled += table.is_missing(word.text) ? 0 : word.count;
+    const Index filled = filled_cells(table, place);
     if (filled == 0) return "it is empty";
     if (declared == Role::words || (declared == Role::unused && keeps_changing(table, place) &&
-                                    table.has_phrases(place) && 2 * table.numbers(place) < filled)) {
+                                    has_phrases(table.words(place)) && 2 * table.numbers(place) < filled)) {
         column.role = Role::words;
         return "";
     }
@@ -193,7 +197,7 @@ inline std::vector<Column> assign_roles(const Table& table, std::vector<std::str
     if (open.size() > 1)
         std::erase_if(open, [&](Index j) { return !reasons[j].empty() && named_as_id(table, j); });
     if (open.size() == 1 && !declared.contains(open[0]) &&
-        (keeps_changing(table, open[0]) || table.has_phrases(open[0])) &&
+        (keeps_changing(table, open[0]) || has_phrases(table.words(open[0]))) &&
         size_of(table.words(open[0]).all()) >= 5) {
         Role& role = columns[extent(open[0])].role;
         if (role == Role::unused || role == Role::text)

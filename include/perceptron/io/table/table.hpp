@@ -3,9 +3,9 @@
 
 #include <Eigen/Core>
 
-#include "../../samples/order.hpp"
 #include "decimals.hpp"
 #include "layout.hpp"
+#include "phrases.hpp"
 #include "spelling.hpp"
 #include "vocabulary.hpp"
 
@@ -96,9 +96,10 @@ public:
         const Index kinds = detail::size_of(words(last).all());
         const bool declared = std::any_of(options_.words.begin(), options_.words.end(),
                                           [&](const std::string& which) { return column(which) == last; });
-        const bool distinct = rows() > 20 ? 2 * kinds > rows() : kinds == rows() && has_phrases(last);
+        const bool distinct =
+            rows() > 20 ? 2 * kinds > rows() : kinds == rows() && detail::has_phrases(words(last));
         if (const std::optional<Index> named = named_label();
-            named && (declared || distinct || has_phrases(last)))
+            named && (declared || distinct || detail::has_phrases(words(last))))
             return *named;
         return last == 1 && (declared || distinct) ? 0 : last;
     }
@@ -108,28 +109,6 @@ public:
             return detail::name_key(column.name) == "label";
         });
         return found != columns_.end() ? std::optional(found - columns_.begin()) : std::nullopt;
-    }
-
-    /// Whether a column reads like sentences, and not like names, addresses or codes: a cell has on average
-    /// two words that start in lower case, or eight of any kind. A character of a script without spaces
-    /// counts as a word.
-    bool has_phrases(Index column) const {
-        double phrases = 0;
-        const std::vector<int> some = detail::Order{detail::size_of(words(column).all())}.thinned(256);
-        for (const int word : some) {
-            const std::string_view text =
-                std::string_view(words(column).all()[detail::extent(word)].text).substr(0, 200);
-            if (text.find(' ') == std::string_view::npos &&
-                std::all_of(text.begin(), text.end(), [](unsigned char c) { return c < 0x80; }))
-                continue;
-            for (char before = ' '; const char c : text) {
-                const auto byte = static_cast<unsigned char>(c);
-                if (std::exchange(before, c) == ' ' && c != ' ')
-                    phrases += (c >= 'a' && c <= 'z') || byte >= 0xc3 ? 0.5 : 0.125;
-                if (byte >= 0xe0) phrases += 0.125;
-            }
-        }
-        return phrases >= static_cast<double>(some.size()) && !some.empty();
     }
 
     std::optional<double> number(Index row, Index column) const {
@@ -212,18 +191,17 @@ public:
             const bool missing = is_missing(word.text) && (spared.empty() || word.text != spared);
             of_word.push_back(missing ? -1 : result.words.add(word.text, word.first_line, word.count));
         }
-        std::map<std::pair<Cell, std::uint8_t>, int> spelled;
+        std::map<std::pair<Cell, std::uint8_t>, int> seen;
         result.rows.reserve(detail::extent(rows()));
         for (Index i = 0; i < rows(); ++i) {
             const detail::Spelling spelling = spellings_[i * columns() + column];
             if (word(i, column) >= 0) {
                 result.rows.push_back(of_word[detail::extent(word(i, column))]);
             } else if (spelling.is_long()) {
-                result.rows.push_back(result.words.add(source.long_numbers.at(i), 0));
+                result.rows.push_back(result.words.add(spelled(i, column), 0));
             } else {
-                const auto [known, is_new] = spelled.try_emplace({cell(i, column), spelling.bits});
-                if (is_new)
-                    known->second = result.words.add(spelling.of(number(i, column).value_or(0)), 0, 0);
+                const auto [known, is_new] = seen.try_emplace({cell(i, column), spelling.bits});
+                if (is_new) known->second = result.words.add(spelled(i, column), 0, 0);
                 result.words.count_again(known->second);
                 result.rows.push_back(known->second);
             }
