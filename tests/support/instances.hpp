@@ -8,8 +8,8 @@
     namespace perceptron::detail {                                                           \
     how Report train(Learned<T>&, Examples<T>, const Options&, const Trainer<T>::Presenter&, \
                      const Watcher<T>&, Team&);                                              \
-    how Trainer<T>::Presenter Trainer<T>::by(const FixedIncrement&);                         \
-    how Trainer<T>::Presenter Trainer<T>::by(const ModifiedDelta&);                          \
+    how Pupil<T>::Presenter Pupil<T>::by(const FixedIncrement&);                             \
+    how Pupil<T>::Presenter Pupil<T>::by(const ModifiedDelta&);                              \
     how void score_batch(kernels::Neurons<T>, const Samples<T>&, const TileReader<T>&);      \
     how void weigh(Examples<T>&, const Options&, Team&);                                     \
     }

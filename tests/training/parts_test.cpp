@@ -25,7 +25,7 @@ TEST_CASE("the average stays true when the weights are rewritten") {
     const Examples<double> examples{{"test", x, 1}, Eigen::VectorXi::Ones(4), 2};
     detail::Team alone;
     detail::Trainer<double> trainer({{1, 1}}, examples, Options::textbook(),
-                                    detail::Trainer<double>::by(FixedIncrement{}), alone);
+                                    detail::Pupil<double>::by(FixedIncrement{}), alone);
     trainer.start_average();
     trainer.pass({4});  // the weight is 1 after each sample
     trainer.double_weights();

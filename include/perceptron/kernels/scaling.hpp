@@ -236,13 +236,19 @@ struct SparseTotals {
     }
 };
 
-/// Returns false unless the row's indices rise.
+/// Adds the entries of the inputs from `begin` to `end`. Returns false unless the row's indices rise.
 template <class T>
-bool add_to_totals(const SparseRow<T>& x, SparseTotals<T>* inputs) {
+bool add_to_totals(const SparseRow<T>& x, Index begin, Index end, SparseTotals<T>* inputs) {
     bool rising = true;
+    Index first = 0;
+    Index last = 0;
     for (Index entry = 0; entry < x.count; ++entry) {
-        if (x.ahead != nullptr) prefetch(inputs[x.ahead[entry]].total);
         rising &= entry == 0 || x.indices[entry - 1] < x.indices[entry];
+        first += x.indices[entry] < begin ? 1 : 0;
+        last += x.indices[entry] < end ? 1 : 0;
+    }
+    for (Index entry = first; entry < last && rising; ++entry) {
+        if (x.ahead != nullptr) prefetch(inputs[x.ahead[entry]].total);
         inputs[x.indices[entry]].add(x.values[entry]);
     }
     return rising;

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "buffer.hpp"
 #include "fail.hpp"
 #include "sparse.hpp"
+#include "stack.hpp"
 
 namespace perceptron::kernels {
 
@@ -60,23 +62,8 @@ public:
         /// w += step x.
         bool add(float step, const SparseRow<float>& x) const {
             bool fits = true;
-            if (all.listing()) {
-                all.fetch_lists(x);
-                for (Index entry = 0; entry < x.count; ++entry) {
-                    const List list = all.lists_[x.indices[entry]];
-                    prefetch_past(
-                        list.count == full ? static_cast<const void*>(all.full_.data()) : all.entries_.data(),
-                        list.count == full ? detail::extent(list.start * all.stride_ + neuron) * sizeof(float)
-                                           : detail::extent(list.start) * sizeof(Entry));
-                }
-                for (Index entry = 0; entry < x.count; ++entry)
-                    fits &= add(x.indices[entry], step, x.values[entry]);
-                return fits;
-            }
-            float* const own = &all.full_[neuron];
-            const Index stride = all.stride_;
             for (Index entry = 0; entry < x.count; ++entry)
-                fits &= add_one(own[x.indices[entry] * stride], step * x.values[entry]);
+                fits &= add(x.indices[entry], step, x.values[entry]);
             return fits;
         }
 
@@ -98,6 +85,8 @@ public:
     Index inputs() const { return inputs_; }
     std::span<float> bias() { return {bias_.data(), detail::extent(neurons_)}; }
     std::span<const float> bias() const { return {bias_.data(), detail::extent(neurons_)}; }
+    /// Of visiting all of them.
+    double work() const { return 64 * static_cast<double>(full_.size() + entries_.size()); }
     const SparseWeights& view() const { return *this; }
     Adder<false> neuron(Index k) { return {*this, static_cast<int>(k)}; }
 
@@ -110,13 +99,48 @@ public:
 
     /// Makes room for the weight, if it has none. Valid until the next call.
     PERCEPTRON_INLINE float& at(Index input, int neuron) {
-        if (!listing()) return full_[input * stride_ + neuron];
-        const List list = lists_[input];
-        if (list.count == full) return full_[list.start * stride_ + neuron];
-        for (Entry& entry : std::span(entries_.data() + list.start, detail::extent(list.count))) {
-            if (entry.neuron == neuron) return entry.weight;
+        if (float* const weight = within_room(input, neuron)) return *weight;
+        grow(lists_[input], neuron);
+        return *within_room(input, neuron);
+    }
+
+    /// For a weight that has no room yet.
+    struct Addition {
+        int input;
+        int neuron;
+        float amount;
+    };
+
+    /// Neuron `up` gains step x, and `down` loses it. What needs more room goes to `left`, so threads may
+    /// call it at once for different inputs.
+    void move(const SparseRow<float> x, int up, int down, float step, std::vector<Addition>& left) {
+        if (!listing()) {
+            float* const all = full_.data();
+            for (Index entry = 0, stride = stride_; entry < x.count; ++entry) {
+                all[x.indices[entry] * stride + up] += step * x.values[entry];
+                all[x.indices[entry] * stride + down] -= step * x.values[entry];
+            }
+            return;
         }
-        return append(lists_[input], neuron);
+        fetch_lists(x);
+        for (Index entry = 0; entry < x.count; ++entry) {
+            const List list = lists_[x.indices[entry]];
+            const bool is_full = list.count == full;
+            const void* const from = is_full ? static_cast<const void*>(full_.data()) : entries_.data();
+            for (const int neuron : {up, down})
+                prefetch_past(
+                    from, detail::extent(is_full ? list.start * stride_ + neuron : 2 * Index{list.start}) *
+                              sizeof(float));
+        }
+        for (Index entry = 0; entry < x.count; ++entry) {
+            const auto add = [&](int neuron, float amount) PERCEPTRON_INLINE_LAMBDA {
+                float* const weight = within_room(x.indices[entry], neuron);
+                weight != nullptr ? void(*weight += amount)
+                                  : left.push_back({x.indices[entry], neuron, amount});
+            };
+            add(up, step * x.values[entry]);
+            add(down, -step * x.values[entry]);
+        }
     }
 
     /// Calls `visit(neuron, weight)` for an input's weights that are not zero, in any order.
@@ -135,10 +159,33 @@ public:
     bool score(const SparseRow<float>& x, float* scores) const {
         const Neurons<float> rows{full_.data(), bias_.data(), neurons_, inputs_, 1, stride_};
         if (!listing()) return score_sparse(rows, x, scores);
+        return on_stack<float, Eigen::Dynamic>(
+            3 * (x.count + 1) + stride_, [&](Room<float> room) { return score_listed(x, room, scores); });
+    }
+
+private:
+    static constexpr int full = -1;
+    static constexpr int together = 4;
+
+    struct List {
+        int start;  ///< among the entries; or the number of its full row
+        std::int16_t count;
+        std::int16_t room = 0;
+    };
+
+    struct Entry {
+        int neuron;
+        float weight;
+    };
+
+    bool listing() const { return neurons_ > 16; }
+
+    bool score_listed(const SparseRow<float>& x, Room<float> room, float* scores) const {
         // Which kind an input is cannot be foreseen, so the two are parted without a branch.
-        detail::Buffer<int> places(2 * x.count + 2);
-        detail::Buffer<float> values(x.count + 1);
-        int* const listed = &places[x.count + 1];
+        float* const sums = room.take(stride_).data();
+        float* const values = room.take(x.count + 1).data();
+        int* const places = room.take<int>(x.count + 1).data();
+        int* const listed = room.take<int>(x.count + 1).data();
         fetch_lists(x);
         Index fulls = 0;
         Index lists = 0;
@@ -151,12 +198,9 @@ public:
             fulls += list.count == full ? 1 : 0;
             lists += list.count > 0 ? 1 : 0;
         }
-        detail::Buffer<float> sums = bias_;
-        sums.resize(stride_);
-        std::fill(sums.begin() + neurons_, sums.end(), 0.0F);
-        run<AddRows, float>(stride_, full_.data(), stride_,
-                            SparseRow<float>{values.data(), places.data(), fulls}, sums.data());
-        std::copy_n(sums.data(), neurons_, scores);
+        std::fill(std::copy_n(bias_.data(), neurons_, sums), sums + stride_, 0.0F);
+        run<AddRows, float>(stride_, full_.data(), stride_, SparseRow<float>{values, places, fulls}, sums);
+        std::copy_n(sums, neurons_, scores);
         for (const int entry : std::span(listed, detail::extent(lists))) {
             const List list = lists_[x.indices[entry]];
             const float value = x.values[entry];
@@ -170,21 +214,19 @@ public:
         return std::all_of(scores, scores + neurons_, [](float score) { return is_finite(score); });
     }
 
-private:
-    static constexpr int full = -1;
-    static constexpr int together = 4;
-
-    struct List {
-        int start;  ///< among the entries; or the number of its full row
-        int count;
-    };
-
-    struct Entry {
-        int neuron;
-        float weight;
-    };
-
-    bool listing() const { return neurons_ > 16; }
+    /// The weight, which may be new; or null if its list has no room for it.
+    PERCEPTRON_INLINE float* within_room(Index input, int neuron) {
+        if (!listing()) return &full_[input * stride_ + neuron];
+        const List list = lists_[input];
+        if (list.count == full) return &full_[list.start * stride_ + neuron];
+        for (Entry& entry : std::span(entries_.data() + list.start, detail::extent(list.count))) {
+            if (entry.neuron == neuron) return &entry.weight;
+        }
+        if (list.count == list.room) return nullptr;
+        Entry& entry = entries_[list.start + lists_[input].count++];
+        entry.neuron = neuron;
+        return &entry.weight;
+    }
 
     void fetch_lists(const SparseRow<float>& x) const {
         for (Index entry = 0; entry < x.count; ++entry) prefetch(&lists_[x.indices[entry]]);
@@ -197,30 +239,24 @@ private:
     }
 
     /// A list's room doubles, until it would take an eighth of a full row.
-    PERCEPTRON_NOINLINE float& append(List& list, int neuron) {
+    PERCEPTRON_NOINLINE void grow(List& list, int neuron) {
         const List old = list;
-        if (old.count == 0 ||
-            (old.count >= together && std::has_single_bit(static_cast<unsigned>(old.count)))) {
-            const int room = std::max(2 * old.count, together);
-            if (room > std::max<Index>(neurons_ / 16, together)) {
-                append_zeros(full_, stride_);
-                list = {static_cast<int>(full_.size() / stride_ - 1), full};
-                float* const row = full_.end() - stride_;
-                for (int i = old.start; i < old.start + old.count; ++i)
-                    row[entries_[i].neuron] = entries_[i].weight;
-                return row[neuron];
-            }
-            if (entries_.size() + room > std::numeric_limits<int>::max())
-                detail::fail("the weights are too many to hold");
-            list.start = static_cast<int>(entries_.size());
-            // Each spare entry names another neuron, or their sums would wait for one another.
-            for (int i = 0; i < room; ++i)
-                entries_.push_back(i < old.count ? entries_[old.start + i]
-                                                 : Entry{(neuron + i) % static_cast<int>(neurons_), 0});
+        const int room = std::max(2 * old.room, together);
+        if (room > std::max<Index>(neurons_ / 16, together)) {
+            append_zeros(full_, stride_);
+            list = {static_cast<int>(full_.size() / stride_ - 1), full};
+            float* const row = full_.end() - stride_;
+            for (int i = old.start; i < old.start + old.count; ++i)
+                row[entries_[i].neuron] = entries_[i].weight;
+            return;
         }
-        Entry& entry = entries_[list.start + list.count++];
-        entry.neuron = neuron;
-        return entry.weight;
+        if (entries_.size() + room > std::numeric_limits<int>::max())
+            detail::fail("the weights are too many to hold");
+        list = {static_cast<int>(entries_.size()), old.count, static_cast<std::int16_t>(room)};
+        // Each spare entry names another neuron, or their sums would wait for one another.
+        for (int i = 0; i < room; ++i)
+            entries_.push_back(i < old.count ? entries_[old.start + i]
+                                             : Entry{(neuron + i) % static_cast<int>(neurons_), 0});
     }
 
     Index neurons_;

@@ -44,7 +44,7 @@ Report fit_examples(Model& model, Examples<typename Model::Score> examples, cons
             return on_epoch(now, report);
         };
     }
-    Report report = train(learned, std::move(examples), options, Trainer<Score>::by(rule), watch, team);
+    Report report = train(learned, std::move(examples), options, Pupil<Score>::by(rule), watch, team);
     restore(model, std::move(learned));
     return report;
 }

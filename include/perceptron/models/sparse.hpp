@@ -46,13 +46,19 @@ public:
     Eigen::MatrixXd scores(const SparseBatch& rows, detail::Order order) const {
         check_width("scores", rows);
         Eigen::MatrixXd result(order.count, classes());
-        Eigen::VectorXf z(classes());
-        detail::SparseReader(rows).read(order, [&](Index i, const detail::SparseRow<float>& x) {
-            if (!detail::ListedRow{x}.dot(model_.weights, detail::span_of(z)))
-                detail::fail("scores: row ", order[i], describe(detail::Fault::overflows_scores));
-            result.row(i) = z.cast<double>();
-            if (x.values.empty() && model_.experience.class_totals.size() > 0) result.row(i) = base_scores();
-        });
+        detail::in_parallel(order.count, order.work(rows.work(8 * detail::nanosecond)),
+                            [&](Index begin, Index end) {
+                                Eigen::VectorXf z(classes());
+                                const auto score = [&](Index i, const detail::SparseRow<float>& x) {
+                                    if (!detail::ListedRow{x}.dot(model_.weights, detail::span_of(z)))
+                                        detail::fail("scores: row ", order[begin + i],
+                                                     describe(detail::Fault::overflows_scores));
+                                    result.row(begin + i) = z.cast<double>();
+                                    if (x.values.empty() && model_.experience.class_totals.size() > 0)
+                                        result.row(begin + i) = base_scores();
+                                };
+                                detail::SparseReader(rows).read(order.part(begin, end - begin), score);
+                            });
         return result;
     }
 

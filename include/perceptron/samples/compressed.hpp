@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "inputs.hpp"
+#include "order.hpp"
 #include "row.hpp"
 
 namespace perceptron::detail {
@@ -53,10 +54,27 @@ struct CompressedCopy {
         return {span_of(indices).last(extent(count)), span_of(values).last(extent(count))};
     }
 
-    void end_row() {
-        if (values.size() > std::numeric_limits<int>::max())
-            fail("a sparse batch has at most 2^31 - 1 entries");
-        starts.push_back(static_cast<int>(values.size()));
+    void end_row() { end_row_at(values.size()); }
+
+    void end_row_at(Index entry) {
+        if (entry > std::numeric_limits<int>::max()) fail("a sparse batch has at most 2^31 - 1 entries");
+        starts.push_back(static_cast<int>(entry));
+    }
+
+    /// The rows of each part in turn.
+    void append(std::span<const CompressedCopy> parts) {
+        std::vector<Index> firsts{values.size()};
+        for (const CompressedCopy& part : parts) {
+            for (const int end : span_of(part.starts).subspan(1)) end_row_at(firsts.back() + end);
+            firsts.push_back(firsts.back() + part.values.size());
+        }
+        const Order added{firsts.back() - values.size()};
+        extend(added.count);
+        each_in_parallel(size_of(parts), added.work(nanosecond), [&](Index i) {
+            const CompressedCopy& part = parts[extent(i)];
+            std::copy(part.values.begin(), part.values.end(), values.data() + firsts[extent(i)]);
+            std::copy(part.indices.begin(), part.indices.end(), indices.data() + firsts[extent(i)]);
+        });
     }
 
     void clear() {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "../kernels/parallel.hpp"
 #include "scalar.hpp"
 
 namespace perceptron::detail {
@@ -19,6 +20,15 @@ struct Order {
     Order part(Index begin, Index length) const {
         return {std::min(length, count - begin), list, first + begin};
     }
+
+    /// Number `which` of so many equal parts.
+    Order slice(Index which, Index slices) const {
+        const Index begin = count * which / slices;
+        return part(begin, count * (which + 1) / slices - begin);
+    }
+
+    /// The work of spending so much on each.
+    double work(double each) const { return static_cast<double>(count) * each; }
 
     /// At most `most` of them, evenly spread.
     std::vector<int> thinned(Index most) const {

@@ -29,8 +29,10 @@ private:
             order.part(done, grid.has_rows() ? 1024 : std::clamp<Index>(4096 / bytes * 64, least, 1024));
         starts_.resize(part.count + kernels::RowList<T>::slack);
         if (grid.has_rows()) {
+            // What follows in a list is likely to be read next.
+            const Index known = order.listed() ? size_of(order.list) - order.first : order.count;
             for (Index i = 0; i < starts_.size(); ++i)
-                starts_[i] = grid.values + order[std::min(done + i, order.count - 1)] * grid.stride;
+                starts_[i] = grid.values + order[std::min(done + i, known - 1)] * grid.stride;
         } else {
             copies_.resize(part.count * stride);
             samples.copy(part, {copies_.data(), part.count, samples.inputs(), Eigen::OuterStride<>(stride)});

@@ -61,6 +61,15 @@ public:
     const detail::Compressed<T>& compressed() const { return compressed_; }
     const kernels::Grid<T>& grid() const { return grid_; }
 
+    /// Of scoring one sample, in multiply-adds. Reading a value from memory takes about as long as 8, and a
+    /// sparse one takes 8 times as long in all.
+    double work(Index neurons) const {
+        const double values = sparse() ? 8 * static_cast<double>(compressed_.values.size()) /
+                                             static_cast<double>(std::max<Index>(size_, 1))
+                                       : static_cast<double>(inputs_);
+        return values * static_cast<double>(neurons + 8);
+    }
+
     /// Writes some of the samples as full rows.
     void copy(Order order, Block<T> to) const {
         if (!sparse()) return fill_(order, to);
@@ -72,8 +81,19 @@ public:
     /// The samples with these numbers, as a matrix.
     RowMatrix<T> matrix(std::span<const int> rows) const {
         RowMatrix<T> values(detail::size_of(rows), inputs_);
-        if (!rows.empty()) copy(Order::of(rows), detail::block_of(values));
+        copy_many(Order::of(rows), detail::block_of(values));
         return values;
+    }
+
+    /// The same, with a row for each input.
+    RowMatrix<T> transposed(std::span<const int> rows) const {
+        const RowMatrix<T> values = matrix(rows);
+        RowMatrix<T> result(inputs_, values.rows());
+        detail::in_parallel(values.rows(), Order::of(rows).work(work(24)), [&](Index begin, Index end) {
+            kernels::transpose(values.data() + begin * inputs_, inputs_, end - begin, inputs_,
+                               result.data() + begin, values.rows());
+        });
+        return result;
     }
 
     /// The samples with these numbers, as a copy.
@@ -103,11 +123,7 @@ public:
     Samples stored() const {
         const auto storage = std::make_shared<detail::Buffer<T>>(size_ * inputs_);
         Eigen::Map<RowMatrix<T>> all(storage->data(), size_, inputs_);
-        constexpr Index chunk = 256;
-        for (Index first = 0; first < size_; first += chunk) {
-            const Order part = Order{size_}.part(first, chunk);
-            copy(part, detail::block_of(all.middleRows(first, part.count)));
-        }
+        copy_many({size_}, detail::block_of(all));
         Samples result(call_, all, inputs_);
         result.owner_ = storage;
         result.units_ = units_;
@@ -119,6 +135,17 @@ public:
     }
 
 private:
+    void copy_many(Order order, Block<T> to) const {
+        constexpr Index chunk = 256;
+        detail::in_parallel((order.count + chunk - 1) / chunk, order.work(work(24)),
+                            [&](Index begin, Index end) {
+                                for (Index i = begin; i < end; ++i) {
+                                    const Order part = order.part(i * chunk, chunk);
+                                    copy(part, detail::block_of(to.middleRows(i * chunk, part.count)));
+                                }
+                            });
+    }
+
     void check_size(Index rows, Index columns) {
         size_ = rows;
         if (rows > std::numeric_limits<int>::max())

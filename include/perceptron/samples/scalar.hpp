@@ -61,6 +61,11 @@ auto block_of(Matrix&& rows) {
                                                                Eigen::OuterStride<>(rows.outerStride()));
 }
 
+template <class T>
+void append(std::vector<T>& to, const std::vector<T>& more) {
+    to.insert(to.end(), more.begin(), more.end());
+}
+
 /// Eigen's own test is always true under -ffast-math.
 template <class Contiguous>
 bool all_finite(const Contiguous& values) {

@@ -1,7 +1,6 @@
 // Scores a batch, a tile of samples at a time.
 #pragma once
 
-#include "../kernels/parallel.hpp"
 #include "row_reader.hpp"
 
 namespace perceptron {
@@ -78,9 +77,7 @@ void score_batch(kernels::Neurons<T> neurons, const Samples<T>& samples, const T
                                        : samples.size() >= 64 && !samples.grid().by_columns;
     Buffer<T> storage;
     if (pays) neurons = kernels::rearranged(neurons, samples.sparse(), storage);
-    // Reading a value from memory takes about as long as 8 multiply-adds, and looking up its weights as 32.
-    const double work =
-        static_cast<double>(values) * static_cast<double>(neurons.count + (samples.sparse() ? 32 : 8));
+    const double work = Order{samples.size()}.work(samples.work(neurons.count));
     const Index size = Scorer<T>(neurons, samples).tile_size();
     in_parallel((samples.size() + size - 1) / size, work, [&](Index begin, Index end) {
         Scorer<T> score(neurons, samples);

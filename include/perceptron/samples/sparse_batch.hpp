@@ -10,7 +10,7 @@ namespace perceptron {
 /// They may be far larger than what they come from: a byte of text gives about four entries. A row has each
 /// input at most once, in any order. It is a view, like `Samples`.
 struct SparseBatch {
-    /// Appends some of the rows.
+    /// Appends some of the rows. Several threads may call it at once.
     using Fill = std::function<void(detail::Order, detail::CompressedCopy<float>&)>;
 
     Index size = 0;
@@ -40,6 +40,11 @@ struct SparseBatch {
                 }};
     }
 
+    /// Of spending so much on each entry of a row.
+    double work(double each) const {
+        return each * static_cast<double>(entries) / static_cast<double>(std::max<Index>(size, 1));
+    }
+
     /// One of its rows, worked out now.
     SparseBatch only(Index row) const {
         detail::CompressedCopy<float> one;
@@ -62,48 +67,75 @@ struct SparseBatch {
 
 namespace detail {
 
-/// Reads `SparseBatch` a few at a time, and keeps the first of them, up to a number of entries.
+/// Reads a `SparseBatch` a few rows at a time, and keeps the first of them, up to a number of entries.
 class SparseReader {
 public:
-    explicit SparseReader(const SparseBatch& rows, Index most_kept = 0) : rows_(rows) {
+    using Rows = std::span<const SparseRow<float>>;
+
+    explicit SparseReader(const SparseBatch& rows, Index most_kept = 0)
+        : rows_(rows), together_(1 + (Index{1} << 20) / (1 + static_cast<Index>(rows.work(1)))) {
         kept_.values.reserve(std::min(most_kept, rows.entries));
         kept_.indices.reserve(kept_.values.capacity());
         while (kept() < rows.size && kept_.values.size() < most_kept / 16 * 15)
-            rows.fill(Order{rows.size}.part(kept(), rows_for(most_kept / 16)), kept_);
+            fill(Order{rows.size}.part(kept(), together_), kept_);
     }
 
     const SparseBatch& batch() const { return rows_; }
 
-    /// Calls `use(place in order, row)`.
-    void read(Order order, auto use) {
-        const Index together = rows_for(Index{1} << 20);
-        for (Index first = 0; first < order.count; first += together) {
-            const Order part = order.part(first, together);
-            missing_.clear();
+    /// Calls `use(place in order of the first, rows)`.
+    void read_many(Order order, const std::function<void(Index, Rows)>& use) {
+        std::vector<SparseRow<float>> rows;
+        std::vector<int> missing;
+        for (Index first = 0; first < order.count; first += together_) {
+            const Order part = order.part(first, together_);
+            missing.clear();
             for (Index i = 0; i < part.count; ++i) {
-                if (part[i] >= kept()) missing_.push_back(static_cast<int>(part[i]));
+                if (part[i] >= kept()) missing.push_back(static_cast<int>(part[i]));
             }
             fresh_.clear();
-            if (!missing_.empty()) rows_.fill(Order::of(missing_), fresh_);
-            for (Index i = 0, next = 0; i < part.count; ++i) {
-                if (i + 1 < part.count && part[i + 1] < kept())
-                    kernels::prefetch_passing(kept_.view().row(part[i + 1]).view());
-                use(first + i, part[i] < kept() ? kept_.view().row(part[i]) : fresh_.view().row(next++));
-            }
+            if (!missing.empty()) fill(Order::of(missing), fresh_);
+            rows.clear();
+            for (Index i = 0, next = 0; i < part.count; ++i)
+                rows.push_back(part[i] < kept() ? kept_.view().row(part[i]) : fresh_.view().row(next++));
+            use(first, rows);
         }
     }
 
-private:
-    Index rows_for(Index entries) const {
-        return 1 + entries / (1 + rows_.entries / std::max<Index>(rows_.size, 1));
+    /// Calls `use(place in order, row)`.
+    void read(Order order, auto use) {
+        read_many(order, [&](Index first, Rows rows) {
+            for (Index i = 0; i < size_of(rows); ++i) use(first + i, fetching_next(rows, i));
+        });
     }
 
+    static const SparseRow<float>& fetching_next(Rows rows, Index i) {
+        if (i + 1 < size_of(rows)) kernels::prefetch_passing(rows[extent(i + 1)].view());
+        return rows[extent(i)];
+    }
+
+private:
     Index kept() const { return kept_.starts.size() - 1; }
 
+    void fill(Order order, CompressedCopy<float>& to) {
+        const double work = order.work(rows_.work(4 * nanosecond));
+        const Index threads = threads_for(order.count, work);
+        if (threads == 1) return rows_.fill(order, to);
+        parts_.resize(extent(threads));
+        each_in_parallel(threads, work, [&](Index i) {
+            // On the stack, so that no two threads write to one cache line.
+            CompressedCopy<float> own = std::move(parts_[extent(i)]);
+            own.clear();
+            rows_.fill(order.slice(i, threads), own);
+            parts_[extent(i)] = std::move(own);
+        });
+        to.append(parts_);
+    }
+
     const SparseBatch& rows_;
+    Index together_;  ///< rows
     CompressedCopy<float> kept_;
     CompressedCopy<float> fresh_;
-    std::vector<int> missing_;
+    std::vector<CompressedCopy<float>> parts_;  ///< of each thread
 };
 
 }  // namespace detail

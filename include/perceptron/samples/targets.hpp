@@ -2,6 +2,7 @@
 #pragma once
 
 #include "inputs.hpp"
+#include "order.hpp"
 
 namespace perceptron::detail {
 
@@ -62,15 +63,24 @@ struct TargetSet {
         Eigen::VectorXi result(samples);
         const auto take = [&](Index count, auto target_of) {
             if (count != samples) fail(call, ": there are ", samples, " samples but ", count, " targets");
-            for (Index i = 0; i < count; ++i) {
-                const auto target = target_of(i);
-                result[i] = label(target);
-                if (result[i] < 0) refuse(target, call, ": the target of row ", i);
-            }
+            in_parallel(count, Order{count}.work(nanosecond), [&](Index begin, Index end) {
+                for (Index i = begin; i < end; ++i) {
+                    const auto target = target_of(i);
+                    result[i] = label(target);
+                    if (result[i] < 0) refuse(target, call, ": the target of row ", i);
+                }
+            });
         };
         if constexpr (!EigenDense<Y>) {
-            auto next = std::begin(targets);
-            take(size_of(targets), [&](Index) -> std::iter_value_t<decltype(next)> { return *next++; });
+            using Iterator = decltype(std::begin(targets));
+            using Target = std::iter_value_t<Iterator>;
+            if constexpr (std::random_access_iterator<Iterator>) {
+                take(size_of(targets), [first = std::begin(targets)](Index i) -> Target { return first[i]; });
+            } else {
+                std::vector<Target> listed;
+                for (const auto& target : targets) listed.push_back(target);
+                return labels(call, listed, samples);
+            }
         } else if constexpr (!InMemory<Y>) {
             return labels(call, targets.eval(), samples);
         } else if constexpr (Y::IsVectorAtCompileTime != 0) {

@@ -51,20 +51,33 @@ Delegates delegates(const Examples<T>& examples, double share, double most = 0) 
         Index quota;
         Index due;
     };
-    std::vector<Class> all;
-    for (const double count : class_counts(examples))
-        all.push_back({static_cast<Index>(count),
-                       static_cast<Index>(std::min(count * share, std::ceil(most))),
-                       static_cast<Index>(count / 2)});
-    Delegates chosen;
+    const Eigen::ArrayXXi counts = class_counts_by_slice(examples);
     const Order order = examples.order();
-    for (Index i = 0; i < order.count; ++i) {
-        Class& own = all[extent(examples.labels[order[i]])];
-        if ((own.due += own.quota) < own.count) continue;
-        own.due -= own.count;
-        chosen.samples.push_back(static_cast<int>(order[i]));
-        chosen.weights.push_back(examples.weight(order[i]) * static_cast<double>(own.count) /
-                                 static_cast<double>(own.quota));
+    std::vector<Delegates> slices(extent(counts.cols()));
+    each_in_parallel(counts.cols(), order.work(2 * nanosecond), [&](Index slice) {
+        std::vector<Class> all;
+        for (Index k = 0; k < counts.rows(); ++k) {
+            const Index count = counts.row(k).sum();
+            const auto quota =
+                static_cast<Index>(std::min(static_cast<double>(count) * share, std::ceil(most)));
+            const Index earlier = counts.row(k).head(slice).sum();
+            all.push_back({count, quota, (count / 2 + earlier * quota) % std::max<Index>(count, 1)});
+        }
+        const Order some = order.slice(slice, counts.cols());
+        Delegates& chosen = slices[extent(slice)];
+        for (Index i = 0; i < some.count; ++i) {
+            Class& own = all[extent(examples.labels[some[i]])];
+            if ((own.due += own.quota) < own.count) continue;
+            own.due -= own.count;
+            chosen.samples.push_back(static_cast<int>(some[i]));
+            chosen.weights.push_back(examples.weight(some[i]) * static_cast<double>(own.count) /
+                                     static_cast<double>(own.quota));
+        }
+    });
+    Delegates chosen;
+    for (const Delegates& more : slices) {
+        append(chosen.samples, more.samples);
+        append(chosen.weights, more.weights);
     }
     return chosen;
 }

@@ -21,14 +21,18 @@ struct Scored {
                 const Delegates& chosen) {
         Buffer<T> storage;
         const kernels::Neurons<T> view = kernels::rearranged(p.view(), examples.samples.sparse(), storage);
-        std::vector<T> z(extent(p.neurons()));
-        RowScaler<T> scaled(scaler);
-        for_each_row(examples.samples, Order::of(chosen.samples), [&](Index i, const auto& row) {
-            const int sample = chosen.samples[extent(i)];
-            if (!scaled(row).dot(view, span_of(z)))
-                fail_at(examples.samples, sample, Fault::overflows_scores);
-            add(span_of(z), examples.labels[sample], chosen.weights[extent(i)]);
-        });
+        const Order order = Order::of(chosen.samples);
+        RowMatrix<T> z(order.count, p.neurons());
+        in_parallel(
+            order.count, order.work(2 * examples.samples.work(p.neurons())), [&](Index begin, Index end) {
+                RowScaler<T> scaled(scaler);
+                for_each_row(examples.samples, order.part(begin, end - begin), [&](Index i, const auto& row) {
+                    if (!scaled(row).dot(view, span_of(z.row(begin + i))))
+                        fail_at(examples.samples, order[begin + i], Fault::overflows_scores);
+                });
+            });
+        for (Index i = 0; i < order.count; ++i)
+            add(span_of(z.row(i)), examples.labels[order[i]], chosen.weights[extent(i)]);
         neurons = p.neurons();
         return *this;
     }

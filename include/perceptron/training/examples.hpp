@@ -36,15 +36,23 @@ struct Examples {
 
 namespace detail {
 
-/// How many of the samples that count are in each class.
+/// How many of the samples that count are in each class: a column for each slice of their order.
+template <Number T>
+Eigen::ArrayXXi class_counts_by_slice(const Examples<T>& examples) {
+    const Order order = examples.order();
+    Eigen::ArrayXXi all(examples.classes, slices_for(order.count, 32768));
+    each_in_parallel(all.cols(), order.work(nanosecond), [&](Index slice) {
+        const Order some = order.slice(slice, all.cols());
+        Eigen::ArrayXi counts = Eigen::ArrayXi::Zero(examples.classes);
+        for (Index i = 0; i < some.count; ++i) ++counts[examples.labels[some[i]]];
+        all.col(slice) = counts;
+    });
+    return all;
+}
+
 template <Number T>
 Eigen::ArrayXd class_counts(const Examples<T>& examples) {
-    std::vector<int> counts(extent(examples.classes));
-    const Order order = examples.order();
-    for (Index i = 0; i < order.count; ++i) ++counts[extent(examples.labels[order[i]])];
-    Eigen::ArrayXd result(examples.classes);
-    std::copy(counts.begin(), counts.end(), result.begin());
-    return result;
+    return class_counts_by_slice(examples).rowwise().sum().template cast<double>();
 }
 
 /// `given`, or `size` ones if there are none.

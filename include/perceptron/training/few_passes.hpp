@@ -1,25 +1,10 @@
 // The default schedule.
 #pragma once
 
+#include "roster.hpp"
 #include "schedule.hpp"
 
 namespace perceptron::detail {
-
-/// Shuffles a long list in runs of neighbours, and then within stretches that fit a cache. `spare` is working
-/// memory.
-inline void shuffle_kindly(Buffer<int>& list, Buffer<int>& spare, Random& random) {
-    const Index run = std::min<Index>(list.size() / 16384, 32);
-    if (run < 2) return random.shuffle(span_of(list));
-    std::vector<int> runs = Order{(list.size() + run - 1) / run}.thinned(list.size());
-    random.shuffle(runs);
-    spare.resize(list.size());
-    auto end = spare.begin();
-    for (const int number : runs)
-        end = std::copy_n(&list[number * run], std::min(run, list.size() - number * run), end);
-    std::swap(list, spare);
-    for (Index first = 0, stretch = 256 * run; first < list.size(); first += stretch)
-        random.shuffle(span_of(list).subspan(extent(first), extent(std::min(stretch, list.size() - first))));
-}
 
 /// A few epochs with a falling step, of which the second half is averaged.
 ///
@@ -35,12 +20,13 @@ public:
           examples_(examples),
           options_(options),
           team_(team),
-          random_{options.seed},
           samples_(samples),
           epochs_(std::min(options.epochs, planned_epochs(samples + experience.samples, examples))),
           share_(samples / (samples + experience.samples)),
-          rest_(Buffer<std::uint16_t>::zeros(examples.samples.size())) {
+          roster_(examples.order(), examples.samples.size(),
+                  options.shuffle ? std::optional(Random{options.seed}) : std::nullopt) {
         if (large()) trainer.rivals = rivals();
+        if (large()) trainer.hire_for(epochs_);
         // With many samples to a weight there is no optimism to measure.
         if (epochs_ == 1 || (!examples.samples.units() &&
                              (!options.calibrate || samples >= plenty_of_samples * free_weights(examples))))
@@ -71,7 +57,7 @@ public:
         const Tally tally = present(trainer_, epoch_++);
         if (epoch_ < epochs_) let_rest();
         if (epoch_ == epochs_) stop_ = Stop::plateau;
-        if (tally.updates == 0 && team_.sum_of(static_cast<double>(awake_.size())) == samples_)
+        if (tally.updates == 0 && team_.sum_of(static_cast<double>(roster_.awake().count)) == samples_)
             stop_ = Stop::converged;
         if (tally.updates == 0) epoch_ = std::max(epoch_, half());
         return tally;
@@ -101,17 +87,9 @@ private:
         // The step falls from 3 to 1.
         trainer.stepper.size = share_ * std::clamp(std::max(boldness_, stretch_), 1.0, 6.0) / trainer.rivals *
                                std::pow(3, 1 - (epoch + 0.5) / epochs_);
-        const Order order = examples_.order();
-        awake_.resize(order.count);
-        Index count = 0;
-        for (Index i = 0; i < order.count; ++i) {
-            awake_[count] = static_cast<int>(order[i]);
-            count += rest_[order[i]] <= epoch ? 1 : 0;
-        }
-        awake_.resize(count);
-        if (options_.shuffle) shuffle_kindly(awake_, spare_, random_);
-        leads_.resize(large() ? count : 0);
-        const Tally tally = trainer.pass(Order::of(span_of(awake_)), span_of(leads_));
+        const Order awake = roster_.call(epoch);
+        leads_.resize(large() ? awake.count : 0);
+        const Tally tally = trainer.pass(awake, span_of(leads_));
         if (large() && examples_.samples.units()) {
             const double guessing = samples_ * (1 - 1 / static_cast<double>(examples_.classes));
             boldness_ = 0.6 * guessing / (tally.mistakes + 1);
@@ -122,10 +100,13 @@ private:
     /// For 2 (lead / margin - 1) epochs, and at most 8.
     void let_rest() {
         const auto per_lead = static_cast<float>(2 / trainer_.stepper.wanted());
-        for (Index i = 0; i < leads_.size(); ++i) {
-            const auto epochs = static_cast<int>(std::clamp(leads_[i] * per_lead, -1e6F, 1e6F)) - 2;
-            rest_[awake_[i]] = static_cast<std::uint16_t>(epoch_ + std::clamp(epochs, 0, 8));
-        }
+        const Order awake = roster_.awake();
+        in_parallel(leads_.size(), awake.work(2 * nanosecond), [&](Index begin, Index end) {
+            for (Index i = begin; i < end; ++i) {
+                const auto epochs = static_cast<int>(std::clamp(leads_[i] * per_lead, -1e6F, 1e6F)) - 2;
+                roster_.rest(awake[i], epoch_ + std::clamp(epochs, 0, 8));
+            }
+        });
     }
 
     /// Doubles the epochs if the second half of those so far has cut the mistakes on the held-out samples by
@@ -146,8 +127,8 @@ private:
     }
 
     void hold_out(std::size_t part) {
-        std::fill(rest_.begin(), rest_.end(), 0);
-        for (const int sample : parts_[part].samples) rest_[sample] = static_cast<std::uint16_t>(half());
+        roster_.wake_all();
+        for (const int sample : parts_[part].samples) roster_.rest(sample, half());
     }
 
     void score_held(const AnyTrainer& trainer, std::size_t part) {
@@ -160,7 +141,6 @@ private:
     const Examples<T>& examples_;
     const Options& options_;
     Team& team_;
-    Random random_;
     double samples_;
     int epochs_;
     double share_;  ///< of all that the weights will have learned
@@ -172,9 +152,7 @@ private:
     int epoch_ = 0;
     Stop stop_ = Stop::running;
 
-    Buffer<std::uint16_t> rest_;  ///< the epoch until which each sample rests
-    Buffer<int> awake_;
-    Buffer<int> spare_;
+    Roster roster_;
     Buffer<float> leads_;  ///< of those that are awake
 
     std::vector<Delegates> parts_;  ///< to hold out

@@ -1,6 +1,8 @@
 // A whole fit of sparse weights.
 #pragma once
 
+#include <numeric>
+
 #include "few_passes.hpp"
 #include "sparse_trainer.hpp"
 
@@ -55,31 +57,50 @@ inline void prune(const kernels::SparseWeights& trained, SparseLearned& model, b
         trained.for_each(input, [&](int k, double w) { difference += k == 0 ? -w : w; });
         if (difference != 0) visit(1, calibration.gain * difference);
     };
-    double squares = 0;
-    double count = 0;
-    for (Index j = 0; j < trained.inputs(); ++j)
-        for_each(j, [&](int, double w) { std::tie(squares, count) = std::pair(squares + w * w, count + 1); });
+    // Calls `visit(a slice's own result, input, class, weight)` for all of them, and returns the results.
+    const auto by_slices = [&]<class Result>(const Result& none, auto visit) {
+        std::vector<Result> results(extent(slices_for(trained.inputs(), 1024)));
+        each_in_parallel(size_of(results), trained.work(), [&](Index slice) {
+            Result own = none;
+            const Order inputs = Order{trained.inputs()}.slice(slice, size_of(results));
+            for (Index j = inputs.first; j < inputs.first + inputs.count; ++j)
+                for_each(j, [&](int k, double w) { visit(own, j, k, w); });
+            results[extent(slice)] = std::move(own);
+        });
+        return results;
+    };
+    const auto sum_of = [&]<class Sums>(const Sums& zeros, auto visit) {
+        const std::vector<Sums> all = by_slices(zeros, visit);
+        return std::accumulate(all.begin(), all.end(), zeros);
+    };
+    const Eigen::Array2d totals = sum_of(
+        Eigen::Array2d(0, 0), [](auto& sums, Index, int, double w) { sums += Eigen::Array2d(w * w, 1); });
+    const double squares = totals[0];
+    double count = totals[1];
     if (!kernels::is_finite(squares)) fail("training overflowed the weights; scale the inputs down");
     model.grain = count > 0 ? power_of_two_near(std::sqrt(squares / count) / (small ? 8 : 1024)) : 1;
     const auto grains = [per_grain = 1.0 / model.grain](double w) {
         return static_cast<Index>(w * per_grain + (w < 0 ? -0.5 : 0.5));
     };
 
-    std::array<double, 16> counts{};  // of each size in grains
-    for (Index j = 0; j < trained.inputs(); ++j)
-        for_each(j, [&](int, double w) { counts[extent(std::min<Index>(std::abs(grains(w)), 15))] += 1; });
+    // Of each size in grains.
+    const auto counts = sum_of(
+        Eigen::Array<double, 16, 1>::Zero().eval(),
+        [&](auto& sums, Index, int, double w) { sums[std::min<Index>(std::abs(grains(w)), 15)] += 1; });
     Index least = 1;
     for (double lost = 0; small && least < 15; ++least) {
-        count -= counts[extent(least - 1)];
-        lost += counts[extent(least)] * std::pow(static_cast<double>(least) * model.grain, 2);
+        count -= counts[least - 1];
+        lost += counts[least] * std::pow(static_cast<double>(least) * model.grain, 2);
         if (lost > (count > 1.8e6 ? 0.08 : 0.01) * squares) break;
     }
 
-    for (Index j = 0; j < trained.inputs(); ++j) {
-        for_each(j, [&](int k, double w) {
-            if (std::abs(grains(w)) >= least)
-                model.weights.at(j, k) = static_cast<float>(grains(w)) * model.grain_of(j);
-        });
+    using Kept = std::vector<kernels::SparseWeights::Addition>;
+    const auto keep = [&](Kept& kept, Index j, int k, double w) {
+        if (std::abs(grains(w)) >= least)
+            kept.push_back({static_cast<int>(j), k, static_cast<float>(grains(w)) * model.grain_of(j)});
+    };
+    for (const Kept& kept : by_slices(Kept(), keep)) {
+        for (const auto& [j, k, weight] : kept) model.weights.at(j, k) = weight;
     }
     for (Index k = 0; k < trained.neurons(); ++k)
         model.weights.bias()[extent(k)] =

@@ -1,7 +1,7 @@
 // The `Trainer` for weights that are kept only where they are not zero. The same schedules drive it.
 #pragma once
 
-#include "../kernels/sparse_weights.hpp"
+#include "../kernels/sparse_changes.hpp"
 #include "../samples/sparse_batch.hpp"
 #include "trainer.hpp"
 
@@ -32,14 +32,13 @@ struct ListedRow : SparseRow<float> {
 
 class SparseTrainer {
 public:
-    /// The one part of training that knows the rule: the step for a sample of some weight.
-    using Step =
-        std::function<std::optional<float>(const Stepper&, const Contest&, const ListedRow&, double)>;
+    /// The one part of training that knows the rule: the step for a sample of some ‖x‖² and weight.
+    using Step = std::function<std::optional<float>(const Stepper&, const Contest&, double, double)>;
 
     template <Rule R>
     static Step by(const R& rule) {
-        return [rule](const Stepper& by_now, const Contest& contest, const ListedRow& x, double weight) {
-            return by_now.step<float>(rule, contest, [&] { return x.squared_norm(); }, weight);
+        return [rule](const Stepper& by_now, const Contest& contest, double squared_norm, double weight) {
+            return by_now.step<float>(rule, contest, [&] { return squared_norm; }, weight);
         };
     }
 
@@ -55,25 +54,27 @@ public:
     Stepper stepper;
     int rivals = 1;  ///< a step is never shared
 
+    /// From now on a batch of samples is judged by the same weights, so that threads can share it. Steps for
+    /// one class would overshoot together, so a batch has only a few samples of each.
+    void hire_for(int /*epochs*/) {
+        const Eigen::ArrayXd counts = class_counts(examples_);
+        const double classes = counts.sum() * counts.sum() / counts.square().sum();
+        batch_ = static_cast<Index>(std::min({12 * classes, counts.sum() / 32, 256.0}));
+    }
+
     /// Presents each sample of `order` once, and writes its lead to `leads`, if there are any.
     Tally pass(Order order, std::span<float> leads = {}) {
         Tally tally;
-        std::vector<float> z(extent(weights_.neurons()));
-        rows_.read(order, [&](Index place, const SparseRow<float>& row) {
-            const Index sample = order[place];
-            const ListedRow x = ListedRow::of(row, rows_.batch().head_start, sample);
-            const auto step = [&](const Contest& contest) -> std::optional<float> {
-                if (!leads.empty()) leads[extent(place)] = static_cast<float>(contest.lead);
-                if (!stepper.due(contest)) return 0;
-                tally = {tally.mistakes + (contest.mistake ? 1 : 0), tally.updates + 1};
-                const std::optional<float> s = step_(stepper, contest, x, examples_.weight(sample));
-                if (s && lag_) correct(*lag_, x, contest, *s * static_cast<float>(clock_ + place));
-                return s;
-            };
-            const Fault fault = learn(weights_, x, examples_.labels[sample], 0.0F, span_of(z), step);
-            if (fault != Fault::none) examples_.samples.fail(sample, fault);
+        rows_.read_many(order, [&](Index first, Rows rows) {
+            for (Index done = 0; done < size_of(rows); done += batch_) {
+                const Rows some = rows.subspan(extent(done), extent(std::min(batch_, size_of(rows) - done)));
+                const Order batch = order.part(first + done, size_of(some));
+                score(batch, some, weights_, scores_);
+                tally += judge_all(batch, some, leads.subspan(leads.empty() ? 0 : extent(first + done)));
+                kernels::apply(changes_, weights_, lag_ ? &*lag_ : nullptr,
+                               Order{size_of(changes_)}.work(2 * work()));
+            }
         });
-        clock_ += order.count;
         return tally;
     }
 
@@ -85,16 +86,18 @@ public:
     /// As the `Trainer`'s. The average is w - Σ τ Δw / T, and so are its scores.
     auto average_scorer() const {
         return [this](const Delegates& chosen, Scored& scored) {
-            Eigen::VectorXf z(weights_.neurons());
-            Eigen::VectorXf lagged(weights_.neurons());
+            const Order order = Order::of(chosen.samples);
+            RowMatrix<float> z;
+            RowMatrix<float> lagged;
             scored.neurons = weights_.neurons();
-            rows_.read(Order::of(chosen.samples), [&](Index place, const SparseRow<float>& x) {
-                const int sample = chosen.samples[extent(place)];
-                if (!ListedRow::of(x, rows_.batch().head_start, sample).dot(weights_, span_of(z)) ||
-                    (lag_ && !ListedRow{x}.dot(*lag_, span_of(lagged))))
-                    examples_.samples.fail(sample, Fault::overflows_scores);
+            rows_.read_many(order, [&](Index first, Rows rows) {
+                const Order part = order.part(first, size_of(rows));
+                score(part, rows, weights_, z);
+                if (lag_) score(part, rows, *lag_, lagged);
                 if (lag_) z -= lagged / static_cast<float>(std::max<Index>(clock_, 1));
-                scored.add(span_of(z), examples_.labels[sample], chosen.weights[extent(place)]);
+                for (Index i = 0; i < part.count; ++i)
+                    scored.add(scores_of(part[i], z, i), examples_.labels[part[i]],
+                               chosen.weights[extent(first + i)]);
             });
         };
     }
@@ -103,8 +106,11 @@ public:
     kernels::SparseWeights& settle() {
         if (!lag_) return weights_;
         const float share = 1 / static_cast<float>(std::max<Index>(clock_, 1));
-        for (Index j = 0; j < weights_.inputs(); ++j)
-            lag_->for_each(j, [&](int k, float lag) { weights_.at(j, k) -= share * lag; });
+        // Every weight that has a lag has its room already.
+        in_parallel(weights_.inputs(), weights_.work(), [&](Index begin, Index end) {
+            for (Index j = begin; j < end; ++j)
+                lag_->for_each(j, [&](int k, float lag) { weights_.at(j, k) -= share * lag; });
+        });
         for (std::size_t k = 0; k < weights_.bias().size(); ++k)
             weights_.bias()[k] -= share * lag_->bias()[k];
         lag_.reset();
@@ -112,12 +118,67 @@ public:
     }
 
 private:
+    using Rows = SparseReader::Rows;
+
+    /// Of going through one row with all the weights of its inputs.
+    double work() const {
+        return rows_.batch().work(2 * nanosecond + static_cast<double>(weights_.neurons()));
+    }
+
+    /// Each row of `z` gets a sample's scores, and then its ‖x‖².
+    void score(Order order, Rows rows, const kernels::SparseWeights& weights, RowMatrix<float>& z) const {
+        z.resize(order.count, weights.neurons() + 1);
+        in_parallel(order.count, order.work(work()), [&](Index begin, Index end) {
+            for (Index i = begin; i < end; ++i) {
+                const SparseRow<float>& x = SparseReader::fetching_next(rows, i);
+                if (!weights.score(x.view(), &z(i, 0)))
+                    examples_.samples.fail(order[i], Fault::overflows_scores);
+                z(i, weights.neurons()) = static_cast<float>(x.squared_norm());
+            }
+        });
+    }
+
+    /// Adds the sample's head start to its row of `z`.
+    std::span<float> scores_of(Index sample, RowMatrix<float>& z, Index row) const {
+        auto own = z.row(row).head(weights_.neurons());
+        if (rows_.batch().head_start.size() > 0) own += rows_.batch().head_start.row(sample);
+        return span_of(own);
+    }
+
+    /// Finds the steps of a batch. All its samples share the biases, so each sees those as the steps before
+    /// it leave them.
+    Tally judge_all(Order batch, Rows rows, std::span<float> leads) {
+        Tally tally;
+        changes_.clear();
+        moved_.setZero(weights_.neurons());
+        for (Index i = 0; i < batch.count; ++i, ++clock_) {
+            scores_.row(i).head(moved_.size()) += moved_;
+            const Contest contest = judge(scores_of(batch[i], scores_, i), examples_.labels[batch[i]], 0.0F);
+            if (!leads.empty()) leads[extent(i)] = static_cast<float>(contest.lead);
+            if (!stepper.due(contest)) continue;
+            const std::optional<float> s =
+                step_(stepper, contest, scores_(i, weights_.neurons()), examples_.weight(batch[i]));
+            if (!s) examples_.samples.fail(batch[i], Fault::bad_step);
+            tally += {contest.mistake ? 1.0 : 0.0, 1, *s};
+            moved_[contest.label] += *s;
+            moved_[contest.rival] -= *s;
+            changes_.push_back(
+                {rows[extent(i)].view(), contest.label, contest.rival, *s, *s * static_cast<float>(clock_)});
+        }
+        return tally;
+    }
+
     SparseReader& rows_;
     const Examples<float>& examples_;
     Step step_;
     kernels::SparseWeights weights_;
     std::optional<kernels::SparseWeights> lag_;  ///< Σ τ Δw
     Index clock_ = 0;
+    Index batch_ = 1;
+
+    RowMatrix<float> scores_;   ///< of a batch
+    Eigen::RowVectorXf moved_;  ///< the biases, by its steps so far
+    std::vector<kernels::Change> changes_;
 };
 
 }  // namespace perceptron::detail

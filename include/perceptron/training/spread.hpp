@@ -95,24 +95,34 @@ std::vector<Totals> add_up_dense(const Samples<T>& samples, Order order, const S
         unit.push_back(bounded<T>(input.unit));
         fence.push_back(fence_in_units<T>(input));
     }
-    std::vector<Totals> totals(extent(inputs));
-    RowReader<T> reader;
     constexpr Index together = 1024;  // a float adds up only so many values well
-    for (Index first = 0; first < order.count; first += together) {
-        auto some = Buffer<T>::zeros(Total::count * inputs);
-        reader.read(samples, order.part(first, together), [&](Order, const kernels::RowList<T>& rows) {
-            kernels::add_to_totals<T>(rows, inputs, {origin.data(), unit.data(), fence.data()}, some.data());
-        });
-        for (Index j = 0; j < inputs; ++j) {
-            Totals more{};
-            for (Index i = 0; i < Total::count; ++i)
-                more[extent(i)] = static_cast<double>(some[i * inputs + j]);
-            totals[extent(j)].add(more);
+    const Index count = slices_for(order.count, together / 4);
+    std::vector<std::vector<Totals>> slices(extent(count));
+    each_in_parallel(count, order.work(samples.work(8)), [&](Index slice) {
+        const Order own = order.slice(slice, count);
+        std::vector<Totals>& totals = slices[extent(slice)] = std::vector<Totals>(extent(inputs));
+        RowReader<T> reader;
+        for (Index first = 0; first < own.count; first += together) {
+            auto some = Buffer<T>::zeros(Total::count * inputs);
+            reader.read(samples, own.part(first, together), [&](Order, const kernels::RowList<T>& rows) {
+                kernels::add_to_totals<T>(rows, inputs, {origin.data(), unit.data(), fence.data()},
+                                          some.data());
+            });
+            for (Index j = 0; j < inputs; ++j) {
+                Totals more{};
+                for (Index i = 0; i < Total::count; ++i)
+                    more[extent(i)] = static_cast<double>(some[i * inputs + j]);
+                totals[extent(j)].add(more);
+            }
         }
+    });
+    for (const std::vector<Totals>& more : std::span(slices).subspan(1)) {
+        for (std::size_t j = 0; j < more.size(); ++j) slices[0][j].add(more[j]);
     }
-    return totals;
+    return std::move(slices[0]);
 }
 
+/// Each thread takes some of the inputs.
 template <std::floating_point T>
 std::vector<Totals> add_up_sparse(const Samples<T>& samples, Order order, const Spread& spread) {
     std::vector<Totals> totals(spread.inputs.size());
@@ -124,21 +134,25 @@ std::vector<Totals> add_up_sparse(const Samples<T>& samples, Order order, const 
         if (times > 0) to.add(more, static_cast<double>(times));
     };
     constexpr Index together = Index{1} << 18;  // a float counts only so far
-    for (Index first = 0; first < order.count; first += together) {
-        const Order part = order.part(first, together);
-        for (Index j = 0; const InputSpread& input : spread.inputs)
-            some[j++] = {static_cast<T>(input.origin), bounded<T>(input.unit), fence_in_units<T>(input)};
-        for_each_sparse_row(samples, part, sizeof(some[0]), [&](Index place, const SparseRow<T>& row) {
-            if (!kernels::add_to_totals(row.view(), some.data()))
-                fail(samples.call(), ": row ", part[place], " has repeated or unsorted indices");
-        });
-        for (Index j = 0; j < some.size(); ++j) {
-            take(some[j], totals[extent(j)], 1);
-            if (some[j].origin == 0) continue;
-            some[j].add(0);
-            take(some[j], totals[extent(j)], part.count - (some[j].stored - 1));
+    in_parallel(some.size(), order.work(samples.work(8)), [&](Index begin, Index end) {
+        for (Index first = 0; first < order.count; first += together) {
+            const Order part = order.part(first, together);
+            for (Index j = begin; j < end; ++j) {
+                const InputSpread& input = spread.inputs[extent(j)];
+                some[j] = {static_cast<T>(input.origin), bounded<T>(input.unit), fence_in_units<T>(input)};
+            }
+            for_each_sparse_row(samples, part, sizeof(some[0]), [&](Index place, const SparseRow<T>& row) {
+                if (!kernels::add_to_totals(row.view(), begin, end, some.data()))
+                    fail(samples.call(), ": row ", part[place], " has repeated or unsorted indices");
+            });
+            for (Index j = begin; j < end; ++j) {
+                take(some[j], totals[extent(j)], 1);
+                if (some[j].origin == 0) continue;
+                some[j].add(0);
+                take(some[j], totals[extent(j)], part.count - (some[j].stored - 1));
+            }
         }
-    }
+    });
     return totals;
 }
 

@@ -98,7 +98,7 @@ struct Progress {
             }
         }
         const Learned<T> frame{{current.neurons(), 1}, output_of(start).threshold(), experience};
-        Trainer<T> trainer(frame, examples, options, Trainer<T>::by(rule), alone);
+        Trainer<T> trainer(frame, examples, options, Pupil<T>::by(rule), alone);
         trainer.start_from(Parameters<T>(current) *= static_cast<T>(kept));
         // With a margin: weights that rest on few samples have far to go, so they take longer steps and more
         // passes.

@@ -1,0 +1,107 @@
+// Shares the training of one set of weights among threads.
+#pragma once
+
+#include "pupil.hpp"
+
+namespace perceptron::detail {
+
+/// How a crew works. It follows from the data alone, so any number of threads gives the same weights.
+struct Shifts {
+    Index members;
+    double samples;  ///< that a member presents between two mixes
+};
+
+/// A shift must be long enough to be worth a mix. A correction takes about as many mixes as there are members
+/// to have its full effect, so a fit needs several times that many. A larger set therefore gets a larger
+/// crew.
+template <Number T>
+Shifts plan_shifts(const Examples<T>& examples, const Weights<T>& weights, int epochs) {
+    constexpr double mixes_per_member = 12;
+    constexpr double most_members = 16;
+    const double each = examples.samples.work(weights.neurons()) + 12 * nanosecond;
+    const double mixing = std::max(static_cast<double>(weights.all().size()) * 48, 6000 * nanosecond);
+    const double shortest = std::max(64.0, mixing / each);
+    const double members = std::sqrt(examples.order().work(epochs) / (mixes_per_member * shortest));
+    const double hired = std::bit_floor(static_cast<unsigned>(std::clamp(members, 1.0, most_members)));
+    return {static_cast<Index>(hired), shortest * members / hired};
+}
+
+/// Each of the S members trains a copy of the weights on its own samples, for one shift. The mean of their
+/// changes, g, is only 1/S of what one pupil would have done with all those samples. Momentum makes up the
+/// rest over the next shifts, and does not overshoot where the members agree, as their sum would (Chen and
+/// Huo, 2016):
+///
+///     v = μ v + g,   w += g + μ v,   μ = 1 - 1/S
+template <Number T>
+class Crew {
+public:
+    Crew(const Shifts& shifts, const Weights<T>& weights)
+        : shifts_(shifts),
+          copies_(extent(shifts.members), weights),
+          pupils_(copies_.size()),
+          velocity_(Eigen::VectorX<T>::Zero(weights.all().size())) {}
+
+    /// In place of `present(own, drill)`.
+    Tally teach(Pupil<T>& own, const typename Pupil<T>::Presenter& present, const Drill& drill) {
+        const auto members = static_cast<double>(shifts_.members);
+        const auto mixes =
+            std::max<Index>(1, static_cast<Index>(drill.order.work(1 / members) / shifts_.samples));
+        Tally total;
+        std::vector<Tally> tallies(copies_.size());
+        for (Index shift = 0; shift < mixes; ++shift) {
+            const Drill shared = drill.slice(shift, mixes);
+            in_parallel(shifts_.members, std::numeric_limits<double>::max(), [&](Index begin, Index end) {
+                // A thread's members share one pupil's working memory, which then stays in its cache.
+                std::optional<Pupil<T>>& pupil = pupils_[extent(begin)];
+                if (!pupil) pupil.emplace(own.fellow());
+                for (Index member = begin; member < end; ++member) {
+                    pupil->weights = own.weights;
+                    tallies[extent(member)] = present(*pupil, shared.slice(member, shifts_.members));
+                    std::swap(pupil->weights, copies_[extent(member)]);
+                }
+            });
+            Tally all;
+            for (const Tally& tally : tallies) all += tally;
+            // The sum of the steps follows the weights that it is made of.
+            steps_velocity_ = momentum() * steps_velocity_ + all.steps / members;
+            total += {all.mistakes, all.updates, all.steps / members + momentum() * steps_velocity_};
+            mix(own, static_cast<T>(own.clock + shared.order.work(0.5)));
+            own.clock += shared.order.work(1);
+        }
+        return total;
+    }
+
+private:
+    double momentum() const { return 1 - 1 / static_cast<double>(shifts_.members); }
+
+    void mix(Pupil<T>& own, T time) {
+        constexpr Index together = 1024;
+        const auto mu = static_cast<T>(momentum());
+        const Order all{velocity_.size()};
+        // The threads are awake, so even a little is worth sharing.
+        const double work = all.work(8 * nanosecond * static_cast<double>(shifts_.members));
+        in_parallel((all.count + together - 1) / together, work, [&](Index begin, Index end) {
+            Eigen::Matrix<T, Dynamic, 1, 0, together> change;
+            for (Index i = begin; i < end; ++i) {
+                const Order some = all.part(i * together, together);
+                const auto part = [&](auto&& vector) { return vector.segment(some.first, some.count); };
+                auto w = part(own.weights.all());
+                change.setZero(some.count);
+                for (const Weights<T>& copy : copies_) change += part(copy.all()) - w;
+                change /= static_cast<T>(shifts_.members);
+                part(velocity_) = mu * part(velocity_) + change;
+                change += mu * part(velocity_);
+                w += change;
+                if (own.lag) part(own.lag->all()) += time * change;
+            }
+        });
+    }
+
+    Shifts shifts_;
+    std::vector<Weights<T>> copies_;  ///< as each member left them
+    std::vector<std::optional<Pupil<T>>> pupils_;
+    Eigen::VectorX<T> velocity_;
+    double steps_velocity_ = 0;
+};
+
+}  // namespace perceptron::detail
