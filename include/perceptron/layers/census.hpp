@@ -1,6 +1,7 @@
 // Chooses the names that are worth an input.
 #pragma once
 
+#include <array>
 #include <numeric>
 
 #include "dictionary.hpp"
@@ -21,7 +22,28 @@ public:
             Tally& tally = tallies_[detail::extent(number)];
             tally = {tally.samples + (tally.last != sample ? 1 : 0), sample};
         }
-        if (names_.size() >= 8 * most_) keep(2 * most_, 1);
+        make_room();
+    }
+
+    /// Of so many samples, which `count(census, begin, end)` counts a slice at a time. `work` is that of them
+    /// all.
+    static Census of(Index most, Index samples, double work,
+                     const std::function<void(Census&, Index, Index)>& count) {
+        // A slice takes at least 50 ms, or joining them would be a large part of the work.
+        const Index slices =
+            std::min<Index>(slices_for(static_cast<Index>(work / nanosecond), 50'000'000), 16);
+        std::vector<Census> all(extent(slices), Census(most));
+        each_in_parallel(slices, work, [&](Index i) {
+            Census& own = all[extent(i)];
+            count(own, samples * i / slices, samples * (i + 1) / slices);
+            if (own.names_.size() > 16 * own.most_ / slices) own.keep(16 * own.most_ / slices, 1);
+        });
+        for (Index apart = 1; apart < slices; apart *= 2) {
+            each_in_parallel(slices / apart / 2, work, [&](Index pair) {
+                all[extent(2 * pair * apart)].join(std::move(all[extent((2 * pair + 1) * apart)]));
+            });
+        }
+        return std::move(all[0]);
     }
 
     /// The commonest names that `least` samples have, the commonest first, and how many samples have each.
@@ -38,6 +60,25 @@ private:
         int samples = 0;
         int last = -1;
     };
+
+    void make_room() {
+        if (names_.size() >= 8 * most_) keep(2 * most_, 1);
+    }
+
+    void join(Census later) {
+        std::array<Dictionary::Key, 128> keys;
+        std::array<int, keys.size()> numbers{};
+        for (Index first = 0; first < later.names_.size(); first += size_of(keys)) {
+            const std::size_t count = std::min(keys.size(), extent(later.names_.size() - first));
+            for (std::size_t i = 0; i < count; ++i)
+                keys[i] = Dictionary::Key::of(later.names_.name(first + static_cast<Index>(i)));
+            names_.add(std::span(keys).first(count), numbers);
+            tallies_.resize(extent(names_.size()));
+            for (std::size_t i = 0; i < count; ++i)
+                tallies_[extent(numbers[i])].samples += later.tallies_[extent(first) + i].samples;
+        }
+        make_room();
+    }
 
     void keep(Index most, int least) {
         const auto samples = [&](int number) { return tallies_[detail::extent(number)].samples; };

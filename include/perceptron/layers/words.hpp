@@ -22,13 +22,18 @@ public:
     /// From these rows, or from all.
     void fit(const Texts& texts) { fit(texts, {texts.size()}); }
     void fit(const Texts& texts, detail::Order rows) {
-        detail::Census census(most_units);
-        detail::Cutter cutter;
-        for (int i = 0; i < rows.count; ++i) {
-            const auto count = [&](Keys keys, std::span<int> numbers) { census.count(keys, numbers, i); };
-            for (Index column = 0; column < texts.columns(); ++column)
-                cutter.cut(texts.at(rows[i], column), column, count, [] {});
-        }
+        const auto count_some = [&](detail::Census& census, Index begin, Index end) {
+            detail::Cutter cutter;
+            for (auto i = static_cast<int>(begin); i < end; ++i) {
+                const auto count = [&](Keys keys, std::span<int> numbers) { census.count(keys, numbers, i); };
+                for (Index column = 0; column < texts.columns(); ++column)
+                    cutter.cut(texts.at(rows[i], column), column, count, [] {});
+            }
+        };
+        const double bytes =
+            static_cast<double>(texts.bytes()) / static_cast<double>(std::max<Index>(texts.size(), 1));
+        detail::Census census = detail::Census::of(most_units, rows.count,
+                                                   rows.work(bytes * 50 * detail::nanosecond), count_some);
         // A unit of one text can only learn that text by heart, and takes the step from those that would
         // carry over. But few texts have little else.
         std::tie(dictionary_, counts_) = std::move(census).result(rows.count < 200 ? 1 : 2);
