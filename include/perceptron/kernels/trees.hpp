@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <limits>
 
 #include "config.hpp"
 
@@ -14,6 +15,8 @@ struct Node {
     int input;
     int next;
     T threshold;
+
+    static Node leaf(int number) { return {0, number, std::numeric_limits<T>::max()}; }
 };
 
 /// Sets `leaves[i * leaf_stride]` to the unit of the node that row i reaches in `depth` steps from `root`.

@@ -30,18 +30,21 @@ concept Layer =
 
 namespace detail {
 
-/// Calls `use(place in order, rows)` for a few of the samples at a time, which are finite.
+/// Calls `use(place in order, rows)` for a few of the samples at a time, which are finite. Several threads
+/// may do so, if the `work` on each sample is worth it.
 template <std::floating_point T, class Use>
-void for_each_block(const Samples<T>& samples, Order order, Use use) {
+void for_each_block(const Samples<T>& samples, Order order, double work, Use use) {
     const Index together = std::clamp<Index>(8192 / samples.inputs(), 16, 256);
-    RowMatrix<T> rows;
-    for (Index first = 0; first < order.count; first += together) {
-        const Order part = order.part(first, together);
-        rows.resize(part.count, samples.inputs());
-        samples.copy(part, block_of(rows));
-        if (!all_finite(rows)) require_finite(samples, part);
-        use(first, block_of(std::as_const(rows)));
-    }
+    in_parallel((order.count + together - 1) / together, order.work(work), [&](Index begin, Index end) {
+        RowMatrix<T> rows;
+        for (Index block = begin; block < end; ++block) {
+            const Order part = order.part(block * together, together);
+            rows.resize(part.count, samples.inputs());
+            samples.copy(part, block_of(rows));
+            if (!all_finite(rows)) require_finite(samples, part);
+            use(block * together, block_of(std::as_const(rows)));
+        }
+    });
 }
 
 }  // namespace detail
@@ -55,7 +58,7 @@ Samples<T> units_of(const L& layer, const Samples<T>& samples) {
     } else {
         return {samples.call(), samples.size(), layer.units(),
                 [&layer, samples](detail::Order order, Block<T> to) {
-                    detail::for_each_block(samples, order, [&](Index first, Block<const T> rows) {
+                    detail::for_each_block(samples, order, 0, [&](Index first, Block<const T> rows) {
                         layer.transform(rows, detail::block_of(to.middleRows(first, rows.rows())));
                     });
                 }};

@@ -165,9 +165,10 @@ private:
 
     Samples<float> squashed(const Samples<T>& samples, detail::Order order) const {
         const auto values = std::make_shared<RowMatrix<float>>(order.count, squash.units());
-        RowMatrix<T> some;
-        detail::for_each_block(narrowed(samples), order, [&](Index first, Block<const T> rows) {
-            some.resize(rows.rows(), rows.cols());
+        detail::prefer_huge_pages(values->data(), detail::extent(values->size()) * sizeof(float));
+        const double work = 2 * detail::nanosecond * static_cast<double>(squash.units());
+        detail::for_each_block(narrowed(samples), order, work, [&](Index first, Block<const T> rows) {
+            RowMatrix<T> some(rows.rows(), rows.cols());
             squash.transform(rows, detail::block_of(some));
             values->middleRows(first, rows.rows()) = some.template cast<float>();
         });
