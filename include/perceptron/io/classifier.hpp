@@ -113,14 +113,20 @@ public:
     /// For each row, whether it is far from all that are familiar. A threshold or an operating point rejects
     /// those.
     std::vector<bool> strangers(const Dataset& data) const {
-        std::vector<bool> found(detail::extent(data.rows()));
+        std::vector<std::uint8_t> found(detail::extent(data.rows()));
         familiarity_.mark(data.view("predict", encoding_.inputs()), found);
-        for (Index i = 0; i < data.rows(); ++i) {
-            const bool strange = found[detail::extent(i)] ||
-                                 (encoding_.inputs() == 0 && network_.words->strange(data.texts, i));
-            found[detail::extent(i)] = strange && !corrections_.find(data, i) && !data.is_empty(i);
-        }
-        return found;
+        const bool lone_text = encoding_.inputs() == 0;
+        detail::in_parallel(
+            data.rows(), detail::Order{data.rows()}.work(lone_text ? 2000 * detail::nanosecond : 0),
+            [&](Index begin, Index end) {
+                for (Index i = begin; i < end; ++i) {
+                    const bool strange = found[detail::extent(i)] != 0 ||
+                                         (lone_text && network_.words->strange(data.texts, i));
+                    found[detail::extent(i)] =
+                        strange && !corrections_.find(data, i) && !data.is_empty(i) ? 1 : 0;
+                }
+            });
+        return {found.begin(), found.end()};
     }
 
     /// Rows x classes.

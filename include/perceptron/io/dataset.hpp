@@ -52,7 +52,7 @@ inline std::vector<int> first_copies(const Dataset& data) {
         }
         if (bytes >= least) hashes.emplace_back(hash, i);
     }
-    return detail::first_with_each_hash(std::move(hashes), data.rows());
+    return detail::first_with_each_hash(hashes, data.rows());
 }
 
 }  // namespace perceptron

@@ -4,6 +4,7 @@
 #include "cell.hpp"
 #include "classes.hpp"
 #include "dataset.hpp"
+#include "feeds.hpp"
 #include "libsvm_inputs.hpp"
 #include "table/lines_or_table.hpp"
 #include "table/matching.hpp"
@@ -248,18 +249,19 @@ public:
                                    " row(s) of empty cells");
         data.labels.assign(detail::extent(table.rows()), Dataset::unlabelled);
         data.empty = table.kept_empty_rows();
-        std::vector<Feed> feeds;
         const std::vector<Index> places = detail::match_columns(columns_, table);
-        Index input = 0;
-        for (std::size_t j = 0; j < columns_.size(); input += columns_[j++].inputs()) {
-            if (columns_[j].role == Role::label && places[j] >= 0) {
-                label(table.text(places[j], detail::spared_word(classes_)), data);
-                if (!table.has_header() || !detail::has_names(columns_))
-                    check_label_place(table, places[j], data);
-            }
+        std::vector<detail::Feed> feeds(columns_.size());
+        detail::for_each_column(table, detail::size_of(columns_), [&](Index place) {
+            const std::size_t j = detail::extent(place);
             if (columns_[j].inputs() > 0)
-                feeds.push_back({columns_[j], input, columns_[j].read(table, places[j], data.notices)});
-        }
+                feeds[j].cells.emplace(columns_[j].read(table, places[j], feeds[j].notices));
+            if (columns_[j].role != Role::label || places[j] < 0) return;
+            label(table.text(places[j], detail::spared_word(classes_)), data);
+            if (!table.has_header() || !detail::has_names(columns_))
+                check_label_place(table, places[j], data);
+        });
+        for (const detail::Feed& feed : feeds) detail::append(data.notices, feed.notices);
+        detail::encode_rows(columns_, feeds, table.rows(), data);
         data.texts = Texts::in_columns(text_columns());
         for (Index i = 0; i < table.rows() && data.texts.columns() > 0; ++i) {
             for (std::size_t j = 0; j < columns_.size(); ++j) {
@@ -268,26 +270,6 @@ public:
         }
         // An empty text has an answer.
         if (inputs() == 0) data.empty.clear();
-        const auto fill_row = [&](Index i, auto set) {
-            for (const Feed& feed : feeds)
-                feed.column.encode(feed.cells, i, [&](Index j, double value) { set(feed.input + j, value); });
-        };
-        // One-hot inputs can far outnumber the cells. Dense samples are faster, while they are not huge.
-        if (input > (table.rows() * input > Index{1} << 26 ? 2 : 12) * detail::size_of(feeds)) {
-            auto& samples = data.samples.emplace<Dataset::Sparse>(table.rows(), input);
-            samples.reserve(table.rows() * detail::size_of(feeds));
-            for (Index i = 0; i < table.rows(); ++i) {
-                samples.startVec(i);
-                fill_row(i, [&](Index j, double value) { samples.insertBack(i, j) = value; });
-            }
-            samples.finalize();
-        } else {
-            auto& samples = data.samples.emplace<Dataset::Dense>(table.rows(), input);
-            detail::prefer_huge_pages(samples.data(), detail::extent(samples.size()) * sizeof(double));
-            samples.setZero();
-            for (Index i = 0; i < table.rows(); ++i)
-                fill_row(i, [&](Index j, double value) { samples(i, j) = value; });
-        }
         return data;
     }
 
@@ -309,21 +291,14 @@ public:
     }
 
 private:
-    /// A column of a table, on its way to the inputs from number `input`.
-    struct Feed {
-        const Column& column;
-        Index input;
-        detail::Cells cells;
-    };
-
     /// Rows without a label play no part.
     void learn(const Table& table, std::vector<int> rows) {
         const std::vector<int> labels = table.text(table.label_column(), detail::spared_word(classes_)).rows;
         std::erase_if(rows, [&](int row) { return labels[detail::extent(row)] < 0; });
-        for (Index j = 0; Column& column : columns_) {
-            if (column.role > Role::label) column.learn(table, j, rows);
-            ++j;
-        }
+        detail::for_each_column(table, detail::size_of(columns_), [&](Index j) {
+            if (Column& column = columns_[detail::extent(j)]; column.role > Role::label)
+                column.learn(table, j, rows);
+        });
     }
 
     /// When columns are matched by place,

@@ -49,11 +49,16 @@ public:
     Bounds bounds() const { return {inputs_, low_, high_, centre_, whitening_, most_outside_, farthest_}; }
 
     /// Sets the flag of each stranger.
-    void mark(const Samples<double>& samples, std::vector<bool>& strangers) const {
+    void mark(const Samples<double>& samples, std::span<std::uint8_t> strangers) const {
         if (inputs_.empty()) return;
-        for_each(samples, {samples.size()}, [&, all = bounds()](Index i, auto x) {
-            if (all.exceeded_by(x)) strangers[extent(i)] = true;
-        });
+        const Order all{samples.size()};
+        in_parallel(all.count, all.work(8 * nanosecond * static_cast<double>(inputs_.size())),
+                    [&](Index begin, Index end) {
+                        for_each(samples, all.part(begin, end - begin),
+                                 [&, limits = bounds()](Index i, auto x) {
+                                     if (limits.exceeded_by(x)) strangers[extent(begin + i)] = 1;
+                                 });
+                    });
     }
 
     void fields(auto& archive, Index width) {

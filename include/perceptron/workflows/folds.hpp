@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <map>
 #include <numeric>
 #include <unordered_map>
 
@@ -13,13 +14,20 @@ namespace perceptron {
 namespace detail {
 
 /// For each of `count` samples, the first that is listed with the same hash; or itself.
-inline std::vector<int> first_with_each_hash(std::vector<std::pair<std::uint64_t, int>> hashes, Index count) {
+inline std::vector<int> first_with_each_hash(const std::vector<std::pair<std::uint64_t, int>>& hashes,
+                                             Index count) {
     std::vector<int> first = Order{count}.thinned(count);
-    std::sort(hashes.begin(), hashes.end());
-    for (std::size_t i = 1; i < hashes.size(); ++i) {
-        if (hashes[i].first == hashes[i - 1].first)
-            first[extent(hashes[i].second)] = first[extent(hashes[i - 1].second)];
-    }
+    // Equal hashes fall into one part.
+    std::vector<std::vector<std::pair<std::uint64_t, int>>> parts(extent(slices_for(size_of(hashes), 1024)));
+    for (const auto& entry : hashes) parts[entry.first >> 32U & (parts.size() - 1)].push_back(entry);
+    each_in_parallel(size_of(parts), Order{size_of(hashes)}.work(50 * nanosecond), [&](Index part) {
+        auto& own = parts[extent(part)];
+        std::sort(own.begin(), own.end());
+        for (std::size_t i = 1; i < own.size(); ++i) {
+            if (own[i].first == own[i - 1].first)
+                first[extent(own[i].second)] = first[extent(own[i - 1].second)];
+        }
+    });
     return first;
 }
 
@@ -60,14 +68,16 @@ std::vector<int> first_copies(const Samples<T>& samples) {
     for (const int count : counts) twins *= 1 - count / (counts.size() > 1 ? unlike : pairs + 1.0);
     if (twins > 0.1) return first;
 
-    std::vector<std::pair<std::uint64_t, int>> hashes;
-    hashes.reserve(first.size());
-    detail::for_each_row(samples, {samples.size()}, [&](Index i, const auto& row) {
-        std::uint64_t hash = 0;
-        row.for_each([&](Index j, T x) { hash += detail::entry_hash(j, static_cast<double>(x)); });
-        hashes.emplace_back(hash, static_cast<int>(i));
+    std::vector<std::pair<std::uint64_t, int>> hashes(first.size());
+    const detail::Order all{samples.size()};
+    detail::in_parallel(all.count, all.work(4 * samples.work(8)), [&](Index begin, Index end) {
+        detail::for_each_row(samples, all.part(begin, end - begin), [&](Index i, const auto& row) {
+            std::uint64_t hash = 0;
+            row.for_each([&](Index j, T x) { hash += detail::entry_hash(j, static_cast<double>(x)); });
+            hashes[detail::extent(begin + i)] = {hash, static_cast<int>(begin + i)};
+        });
     });
-    return detail::first_with_each_hash(std::move(hashes), samples.size());
+    return detail::first_with_each_hash(hashes, samples.size());
 }
 
 /// A fold from 0 to folds-1 for each sample, at random, with each label spread evenly over the folds. Given
@@ -96,11 +106,14 @@ std::vector<int> stratified_folds(const Y& labels, int folds, std::uint64_t seed
         detail::fail("there are ", copies.size(), " samples but ", samples, " targets");
     std::vector<int> order = detail::Order{samples}.thinned(samples);
     Random{seed}.shuffle(order);
-    std::stable_sort(order.begin(), order.end(),
-                     [&](int a, int b) { return values[detail::extent(a)] < values[detail::extent(b)]; });
+    std::map<double, std::vector<int>> classes;
+    for (const int i : order) classes[values[detail::extent(i)]].push_back(i);
     std::vector<int> fold_of(values.size());
-    for (int dealt = 0; const int i : order) {
-        if (copies.empty() || copies[detail::extent(i)] == i) fold_of[detail::extent(i)] = dealt++ % folds;
+    for (int dealt = 0; const auto& entry : classes) {
+        for (const int i : entry.second) {
+            if (copies.empty() || copies[detail::extent(i)] == i)
+                fold_of[detail::extent(i)] = dealt++ % folds;
+        }
     }
     for (std::size_t i = 0; i < copies.size(); ++i) fold_of[i] = fold_of.at(detail::extent(copies[i]));
     return fold_of;

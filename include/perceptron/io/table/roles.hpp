@@ -181,30 +181,33 @@ inline std::vector<Column> assign_roles(const Table& table, std::vector<std::str
         table.fail(table.describe(label), " is both the label and ignored (option: label)");
     declared[label] = Role::label;
 
-    std::vector<Column> columns;
-    std::map<Index, std::string> reasons;
+    std::vector<Column> columns(extent(table.used_columns()));
+    std::vector<std::string> reasons(columns.size());
+    const auto given = [&](Index j) { return declared.contains(j) ? declared.at(j) : Role::unused; };
+    const auto is_input = [&](Index j) { return !declared.contains(j) || given(j) > Role::label; };
+    for_each_column(table, table.used_columns(), [&](Index j) {
+        Column& column = columns[extent(j)] = {table.name(j), j == label ? Role::label : Role::unused};
+        if (is_input(j)) reasons[extent(j)] = assign_role(column, table, j, given(j));
+    });
     std::vector<Index> open;  // the columns that could be the only input
     for (Index j = 0; j < table.used_columns(); ++j) {
-        const Role given = declared.contains(j) ? declared[j] : Role::unused;
-        Column& column =
-            columns.emplace_back(Column{table.name(j), given == Role::label ? given : Role::unused});
-        if (declared.contains(j) && given <= Role::label) continue;
-        reasons[j] = assign_role(column, table, j, given);
-        if (reasons[j].empty() || (2 * table.numbers(j) < table.rows() && keeps_changing(table, j)))
+        if (is_input(j) &&
+            (reasons[extent(j)].empty() || (2 * table.numbers(j) < table.rows() && keeps_changing(table, j))))
             open.push_back(j);
     }
     // Names and ids are of no use beside other columns. By themselves they are text, as domain names are.
     if (open.size() > 1)
-        std::erase_if(open, [&](Index j) { return !reasons[j].empty() && named_as_id(table, j); });
+        std::erase_if(open, [&](Index j) { return !reasons[extent(j)].empty() && named_as_id(table, j); });
     if (open.size() == 1 && !declared.contains(open[0]) &&
         (keeps_changing(table, open[0]) || has_phrases(table.words(open[0]))) &&
         size_of(table.words(open[0]).all()) >= 5) {
         Role& role = columns[extent(open[0])].role;
         if (role == Role::unused || role == Role::text)
-            std::tie(role, reasons[open[0]]) = std::pair(Role::words, "");
+            std::tie(role, reasons[extent(open[0])]) = std::pair(Role::words, "");
     }
-    for (const auto& [j, reason] : reasons) {
-        if (!reason.empty()) notices.push_back(table.describe(j) + " is left out: " + reason);
+    for (Index j = 0; j < table.used_columns(); ++j) {
+        if (!reasons[extent(j)].empty())
+            notices.push_back(table.describe(j) + " is left out: " + reasons[extent(j)]);
     }
     return columns;
 }

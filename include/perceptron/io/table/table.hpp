@@ -3,11 +3,9 @@
 
 #include <Eigen/Core>
 
-#include "decimals.hpp"
+#include "grid.hpp"
 #include "layout.hpp"
 #include "phrases.hpp"
-#include "spelling.hpp"
-#include "vocabulary.hpp"
 
 namespace perceptron {
 
@@ -29,18 +27,21 @@ public:
     /// One row, with a name for each cell or for none.
     Table(const std::vector<std::string>& cells, TableOptions options,
           const std::vector<std::string>& names = {})
-        : options_(std::move(options)), source_("the row"), columns_(cells.size()) {
+        : options_(std::move(options)), source_("the row"), names_(cells.size()) {
         if (cells.empty()) fail("it has no cells");
         layout_.width = layout_.least_width = detail::size_of(cells);
         layout_.header = !names.empty();
-        for (std::size_t j = 0; layout_.header && j < cells.size(); ++j) columns_[j].name = names.at(j);
-        take_row({cells.begin(), cells.end()}, 1);
+        for (std::size_t j = 0; layout_.header && j < cells.size(); ++j) names_[j] = names.at(j);
+        detail::RawRows row(columns());
+        row.add(std::vector<std::string_view>(cells.begin(), cells.end()), 1);
+        grid_ = {columns(), 1};
+        grid_.add(row, options_, std::identity(), [] {});
         if (std::all_of(cells.begin(), cells.end(),
                         [](const std::string& cell) { return detail::trimmed(cell).empty(); }))
             kept_empty_rows_ = {0};
     }
 
-    Index rows() const { return detail::size_of(cells_) / columns(); }
+    Index rows() const { return grid_.rows(); }
     Index columns() const { return layout_.width; }
 
     /// Without the empty ones that a separator at the end of each row makes.
@@ -59,7 +60,7 @@ public:
     const std::string& source() const { return source_; }
 
     /// Empty without a header.
-    const std::string& name(Index column) const { return at(column).name; }
+    const std::string& name(Index column) const { return names_[detail::extent(column)]; }
 
     /// Such as "column 3 ('age')".
     std::string describe(Index column) const {
@@ -70,13 +71,12 @@ public:
     /// The column with this name, in any letter case, or else with this number from 1.
     Index column(const std::string& which) const {
         for (const bool exact : {true, false}) {
-            const auto matches = [&](const Column& column) {
-                return exact ? column.name == which
-                             : detail::name_key(column.name) == detail::name_key(which);
+            const auto matches = [&](const std::string& own) {
+                return exact ? own == which : detail::name_key(own) == detail::name_key(which);
             };
-            const auto count = which.empty() ? 0 : std::count_if(columns_.begin(), columns_.end(), matches);
+            const auto count = which.empty() ? 0 : std::count_if(names_.begin(), names_.end(), matches);
             if (count > 1) fail("several columns are named ", cite(which), "; give a number");
-            if (count == 1) return std::find_if(columns_.begin(), columns_.end(), matches) - columns_.begin();
+            if (count == 1) return std::find_if(names_.begin(), names_.end(), matches) - names_.begin();
         }
         const Index number = detail::parse<Index>(which).value_or(0);
         if (number >= 1 && number <= columns()) return number - 1;
@@ -105,10 +105,10 @@ public:
     }
 
     std::optional<Index> named_label() const {
-        const auto found = std::find_if(columns_.begin(), columns_.end(), [](const Column& column) {
-            return detail::name_key(column.name) == "label";
+        const auto found = std::find_if(names_.begin(), names_.end(), [](const std::string& own) {
+            return detail::name_key(own) == "label";
         });
-        return found != columns_.end() ? std::optional(found - columns_.begin()) : std::nullopt;
+        return found != names_.end() ? std::optional(found - names_.begin()) : std::nullopt;
     }
 
     std::optional<double> number(Index row, Index column) const {
@@ -154,7 +154,7 @@ public:
 
     /// Says why a word that stands among numbers is not one.
     [[noreturn]] void refuse(Index column, const detail::WordCounts::Word& word) const {
-        if (has_header() && word.first_line == first_data_line_ && !first_row_has_numbers_)
+        if (has_header() && word.first_line == first_data_line_ && !first_row_has_numbers())
             fail_at(word.first_line, column, word.text,
                     " is not a number, nor is any cell of its row; if the table has two header rows, keep "
                     "only one");
@@ -185,7 +185,7 @@ public:
     /// missing.
     detail::TextColumn text(Index column, std::string_view spared = {}) const {
         detail::TextColumn result;
-        const Column& source = at(column);
+        const detail::CellGrid::Column& source = at(column);
         std::vector<int> of_word;
         for (const detail::WordCounts::Word& word : source.words.all()) {
             const bool missing = is_missing(word.text) && (spared.empty() || word.text != spared);
@@ -194,7 +194,7 @@ public:
         std::map<std::pair<Cell, std::uint8_t>, int> seen;
         result.rows.reserve(detail::extent(rows()));
         for (Index i = 0; i < rows(); ++i) {
-            const detail::Spelling spelling = spellings_[i * columns() + column];
+            const detail::Spelling spelling = grid_.spelling(i, column);
             if (word(i, column) >= 0) {
                 result.rows.push_back(of_word[detail::extent(word(i, column))]);
             } else if (spelling.is_long()) {
@@ -212,7 +212,7 @@ public:
     /// A cell as it was written, but for a number's decimal mark and exponent.
     std::string spelled(Index row, Index column) const {
         if (word(row, column) >= 0) return words(column).all()[detail::extent(word(row, column))].text;
-        const detail::Spelling spelling = spellings_[row * columns() + column];
+        const detail::Spelling spelling = grid_.spelling(row, column);
         return spelling.is_long() ? at(column).long_numbers.at(row)
                                   : spelling.of(number(row, column).value_or(0));
     }
@@ -224,33 +224,74 @@ public:
     }
 
 private:
-    /// A double's bits with the sign moved to the end, so that all finite ones lie below `first_word`.
-    using Cell = std::uint64_t;
-    static constexpr Cell first_word = Cell{0x7ff} << 53U;
+    using Cell = detail::CellGrid::Cell;
+    static constexpr Cell first_word = detail::CellGrid::first_word;
 
-    struct Column {
-        std::string name;
-        Index numbers = 0;
-        detail::WordCounts words;
-        detail::DecimalMarks marks;
-        std::unordered_map<Index, std::string> long_numbers;  ///< by row: those that a double cannot spell
+    const detail::CellGrid::Column& at(Index column) const { return grid_.column(column); }
+    Cell cell(Index row, Index column) const { return grid_.cell(row, column); }
+
+    bool first_row_has_numbers() const {
+        for (Index j = 0; j < columns(); ++j) {
+            if (word(0, j) < 0) return true;
+        }
+        return false;
+    }
+
+    /// How far the reading of the records has come.
+    struct Progress {
+        Records records;
+        bool keeps_empty;  ///< rows
+        bool header_due;
+        Index rows = 0;
+        Index empty = 0;    ///< rows since the last with data
+        bool held = false;  ///< the record has data, and is still to be taken
     };
-
-    const Column& at(Index column) const { return columns_[detail::extent(column)]; }
-    Cell cell(Index row, Index column) const { return cells_[row * columns() + column]; }
 
     void read(Lines& lines, const detail::HeaderJudge& judge) {
         source_ = lines.source().name();
         if (options_.decimal != 0 && options_.decimal != '.' && options_.decimal != ',')
             fail("the decimal mark must be '.' or ','");
         layout_ = detail::find_layout(lines, options_, judge);
-        columns_.resize(detail::extent(columns()));
+        names_.resize(detail::extent(columns()));
+        grid_ = {columns(), 4096};
         for (std::string_view title; lines.number() + 1 < layout_.first_line && lines.next(title);)
             title_ = title;
 
-        Records records(lines, separator());
-        bool header_due = has_header();
-        Index waiting = 0;
+        Progress progress{{lines, separator()}, static_cast<bool>(judge), has_header()};
+        detail::RawRows block(columns());
+        detail::RawRows next(columns());
+        for (gather(progress, block); block.size() > 0; std::swap(block, next)) {
+            grid_.add(
+                block, options_, [&](Index count) { return lines.expected_total(count); },
+                [&] { gather(progress, next); });
+        }
+        if (rows() == 0) fail("there are no rows of data");
+        for (Index j = 0; j < columns(); ++j) {
+            sure_points_ |= static_cast<bool>(at(j).marks.sure_point);
+            sure_commas_ |= static_cast<bool>(at(j).marks.sure_comma);
+        }
+    }
+
+    /// The rows of the next block.
+    void gather(Progress& progress, detail::RawRows& block) {
+        const Records& records = progress.records;
+        for (block.clear(); block.size() < grid_.block_rows() && (progress.held || find_data(progress));
+             ++progress.rows) {
+            progress.held = progress.keeps_empty && progress.empty > 0;
+            if (progress.held) {
+                --progress.empty;
+                kept_empty_rows_.push_back(progress.rows);
+                block.add({}, records.line());
+            } else {
+                empty_rows_ += std::exchange(progress.empty, 0);
+                block.add(records.cells(), records.line(), records.text());
+            }
+        }
+    }
+
+    /// Moves to the next record with data. Returns false at the end.
+    bool find_data(Progress& progress) {
+        Records& records = progress.records;
         while (records.next()) {
             const std::vector<std::string_view>& cells = records.cells();
             if (std::all_of(cells.begin(), cells.end(),
@@ -258,37 +299,20 @@ private:
                 // Of one column of text, a blank line is an empty cell.
                 const bool only_a_gap =
                     detail::trimmed(records.text()).empty() && !(columns() == 1 && separator() == '\t');
-                waiting += only_a_gap || header_due || (cells_.empty() && !judge) ? 0 : 1;
-                continue;
-            }
-            for (; judge && waiting > 0; --waiting) {
-                kept_empty_rows_.push_back(rows());
-                take_row({}, records.line());
-            }
-            empty_rows_ += std::exchange(waiting, 0);
-            if (std::exchange(header_due, false)) {
+                progress.empty +=
+                    only_a_gap || progress.header_due || (progress.rows == 0 && !progress.keeps_empty) ? 0
+                                                                                                       : 1;
+            } else if (std::exchange(progress.header_due, false)) {
                 take_names(records);
-                continue;
-            }
-            if (cells.size() != columns_.size()) check_width(records);
-            if (has_header() && columns() > 1 && repeats_header(cells))
-                records.fail("it repeats the header; if files were joined, take the later headers out");
-            take_row(cells, records.line());
-            if (first_data_line_ == 0) {
-                first_data_line_ = records.line();
-                first_row_has_numbers_ = std::any_of(columns_.begin(), columns_.end(),
-                                                     [](const Column& column) { return column.numbers > 0; });
-            }
-            if (cells_.size() + columns() > cells_.capacity()) {
-                cells_.reserve(lines.expected_total(cells_.size()));
-                spellings_.reserve(cells_.capacity());
+            } else {
+                if (cells.size() != names_.size()) check_width(records);
+                if (has_header() && columns() > 1 && repeats_header(cells))
+                    records.fail("it repeats the header; if files were joined, take the later headers out");
+                if (first_data_line_ == 0) first_data_line_ = records.line();
+                return true;
             }
         }
-        if (cells_.empty()) fail("there are no rows of data");
-        for (const Column& column : columns_) {
-            sure_points_ |= static_cast<bool>(column.marks.sure_point);
-            sure_commas_ |= static_cast<bool>(column.marks.sure_comma);
-        }
+        return false;
     }
 
     void take_names(const Records& records) {
@@ -296,14 +320,13 @@ private:
         const std::span<const std::string_view> names =
             std::span(records.cells()).subspan(layout_.hash_first ? 1 : 0);
         if (first == 0 && !layout_.hash_first) check_width(records);
-        for (std::size_t j = first; j < columns_.size() && j - first < names.size(); ++j)
-            columns_[j].name = detail::trimmed(names[j - first]);
+        for (std::size_t j = first; j < names_.size() && j - first < names.size(); ++j)
+            names_[j] = detail::trimmed(names[j - first]);
     }
 
     /// Columns that are named by numbers may hold those same numbers.
     bool repeats_header(const std::vector<std::string_view>& cells) const {
-        const auto same = [](std::string_view cell, const Column& column) { return cell == column.name; };
-        return std::equal(cells.begin(), cells.end(), columns_.begin(), columns_.end(), same) &&
+        return std::equal(cells.begin(), cells.end(), names_.begin(), names_.end()) &&
                !detail::is_number(cells[0]);
     }
 
@@ -321,51 +344,13 @@ private:
         }
     }
 
-    void take_row(const std::vector<std::string_view>& cells, Index line) {
-        cells_.resize(cells_.size() + columns());
-        spellings_.resize(cells_.size());
-        const std::span<Cell> row = detail::span_of(cells_).last(columns_.size());
-        const std::span<detail::Spelling> spellings = detail::span_of(spellings_).last(columns_.size());
-        for (std::size_t j = 0; j < columns_.size(); ++j) {
-            const std::string_view text = j < cells.size() ? detail::trimmed(cells[j]) : "";
-            Column& column = columns_[j];
-            double number = 0;
-            if (!read_number(column, text, line, number)) {
-                spellings[j] = {};
-                row[j] = first_word + static_cast<Cell>(column.words.add(text, line));
-                continue;
-            }
-            row[j] = std::rotl(std::bit_cast<Cell>(number), 1);
-            ++column.numbers;
-            spellings[j] = detail::Spelling::in(text);
-            if (spellings[j].is_long()) column.long_numbers[rows() - 1] = text;
-        }
-    }
-
-    bool read_number(Column& column, std::string_view text, Index line, double& number) const {
-        // Text from 'A' on cannot start a finite number.
-        if (text.empty() || text[0] >= 'A' || options_.declares_missing(text)) return false;
-        const char* end = text.data() + text.size();
-        if (options_.decimal == 0 && detail::parse_prefix(text.data(), end, number) == end) {
-            column.marks.note_point(text, line);
-            return true;
-        }
-        const std::optional<double> marked = options_.decimal != 0
-                                                 ? detail::parse_marked(text, options_.decimal)
-                                                 : column.marks.read_comma(text, line);
-        number = marked.value_or(0);
-        return marked.has_value();
-    }
-
     TableOptions options_;
     std::string source_;
     detail::Layout layout_;
-    std::vector<Column> columns_;
-    detail::Buffer<Cell> cells_;
-    detail::Buffer<detail::Spelling> spellings_;  ///< of each cell that is a number
-    std::string title_;                           ///< the line above the table
+    std::vector<std::string> names_;
+    detail::CellGrid grid_;
+    std::string title_;  ///< the line above the table
     Index first_data_line_ = 0;
-    bool first_row_has_numbers_ = false;
     std::vector<Index> kept_empty_rows_;
     Index empty_rows_ = 0;
     bool sure_points_ = false;
@@ -373,6 +358,11 @@ private:
 };
 
 namespace detail {
+
+/// Calls `use(j)` for each j below `count`, where that goes through a column. Several threads may do so.
+inline void for_each_column(const Table& table, Index count, const std::function<void(Index)>& use) {
+    each_in_parallel(count, Order{count * table.rows()}.work(5 * nanosecond), use);
+}
 
 /// In a later reading of a column: "NA" if training took it as a value.
 inline std::string_view spared_word(const Vocabulary& learned) {

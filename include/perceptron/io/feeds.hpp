@@ -1,0 +1,61 @@
+// From the columns of a table to the samples of a dataset.
+#pragma once
+
+#include "dataset.hpp"
+#include "table/column.hpp"
+
+namespace perceptron::detail {
+
+/// A column of a table, on its way to the inputs.
+struct Feed {
+    std::optional<Cells> cells{};  ///< none if it has no inputs
+    std::vector<std::string> notices{};
+};
+
+/// Sets the samples of `data`, from a feed for each column.
+inline void encode_rows(const std::vector<Column>& columns, const std::vector<Feed>& feeds, Index rows,
+                        Dataset& data) {
+    std::vector<std::pair<std::size_t, Index>> fed;  // columns, and their first inputs
+    Index inputs = 0;
+    for (std::size_t j = 0; j < columns.size(); inputs += columns[j++].inputs()) {
+        if (feeds[j].cells) fed.emplace_back(j, inputs);
+    }
+    const auto encode = [&](Index row, auto set) {
+        for (const auto& [j, first] : fed)
+            columns[j].encode(*feeds[j].cells, row,
+                              [&, first = first](Index input, double value) { set(first + input, value); });
+    };
+    const double work = Order{rows * size_of(fed)}.work(5 * nanosecond);
+
+    // One-hot inputs can far outnumber the cells. Dense samples are faster, while they are not huge.
+    if (inputs <= (rows * inputs > Index{1} << 26 ? 2 : 12) * size_of(fed)) {
+        auto& samples = data.samples.emplace<Dataset::Dense>(rows, inputs);
+        prefer_huge_pages(samples.data(), extent(samples.size()) * sizeof(double));
+        in_parallel(rows, work, [&](Index begin, Index end) {
+            for (Index i = begin; i < end; ++i) {
+                samples.row(i).setZero();
+                encode(i, [&](Index j, double value) { samples(i, j) = value; });
+            }
+        });
+        return;
+    }
+    auto& samples = data.samples.emplace<Dataset::Sparse>(rows, inputs);
+    const std::span starts(samples.outerIndexPtr(), extent(rows + 1));
+    in_parallel(rows, work, [&](Index begin, Index end) {
+        for (Index i = begin; i < end; ++i) encode(i, [&](Index, double) { ++starts[extent(i + 1)]; });
+    });
+    if (std::accumulate(starts.begin(), starts.end(), Index{0}) > std::numeric_limits<int>::max())
+        fail("a sparse batch has at most 2^31 - 1 entries");
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    samples.resizeNonZeros(starts.back());
+    in_parallel(rows, work, [&](Index begin, Index end) {
+        for (Index i = begin, entry = starts[extent(begin)]; i < end; ++i) {
+            encode(i, [&](Index j, double value) {
+                samples.innerIndexPtr()[entry] = static_cast<int>(j);
+                samples.valuePtr()[entry++] = value;
+            });
+        }
+    });
+}
+
+}  // namespace perceptron::detail
