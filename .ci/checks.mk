@@ -8,7 +8,7 @@ EIGEN5 = -isystem $(BUILD)/eigen5/include/eigen3
 # Most of a test file's build goes to the library, so the unit tests are built and linted in a few groups.
 core = models/textbook_test kernels/paths_test
 inputs = core/inputs_test core/outputs_test
-layered = workflows/layer_test workflows/table_layers_test
+layered = workflows/layer_test workflows/table_layers_test workflows/threads_test
 training = $(filter-out $(layered),$(patsubst tests/%.cpp,%,$(wildcard tests/training/*_test.cpp tests/workflows/*_test.cpp)))
 files = $(patsubst tests/%.cpp,%,$(wildcard tests/io/*_test.cpp)) pinned/version1_test $(layered)
 GROUPS = training files core inputs

@@ -55,6 +55,9 @@ predict:
   --explain              after each label, the columns and words that decided
   --lines                each line is a text, even if the file looks like a table
 
+any command:
+  --threads N            at most N threads (default: one for each core); the results are the same
+
 any command, if it cannot tell from the file:
   --separator C|tab|space  --decimal point|comma  --header yes|no
   --dates day-first|month-first|year-first
@@ -89,6 +92,7 @@ struct Arguments {
     std::vector<std::string> class_weights;
     Choices choices;
     int folds = 0;
+    int threads = 0;  ///< 0 for the default
     Index top = 0;
     bool textbook = false;
     bool stream = false;
@@ -259,6 +263,7 @@ inline Arguments parse_arguments(const std::vector<std::string>& given) {
     const std::string& command = arguments.command = given[0];
     Words words({given.begin() + 1, given.end()});
     parse_layout(words, arguments.table);
+    words.number("--threads", arguments.threads, 1);
     if (command == "train") {
         parse_training(words, arguments);
         arguments.table.label = words.value("--label").value_or("");

@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <perceptron/io/export.hpp>
+#include <thread>
 
 #include "predict.hpp"
 #include "stream.hpp"
@@ -46,6 +47,10 @@ void check_outputs(const Arguments& arguments) {
 volatile std::sig_atomic_t reader_has_left = 0;
 
 void run(const Arguments& arguments) {
+    // More threads than cores would only wait for each other.
+    if (arguments.threads > 0)
+        Eigen::setNbThreads(
+            std::min(arguments.threads, static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U))));
     if (arguments.command == "predict") return Prediction(arguments).run();
     if (arguments.command == "evaluate")
         return print_results(

@@ -162,6 +162,9 @@ expect 1 "a.csv: it is not a perceptron model" predict a.csv a.csv
 expect 2 "would replace" train a.csv --model ./a.csv
 expect 2 "no option '--lable'" train a.csv --lable kind
 expect 2 "needs a whole number" train a.csv --epochs many
+expect 2 "needs a whole number >= 1" train a.csv --threads 0
+for threads in 1 2; do expect 0 "saved" train sorted.svm --linear --threads $threads --model $threads.model; done
+cmp -s 1.model 2.model || fault "the number of threads should not change the model"
 expect 0 "usage:" train --help
 (ulimit -f 0 && "$classify" train a.csv --model a.model 2>&1) | grep -F "cannot write it" >/dev/null || fault "a full disk should be an error"
 cmp -s a.model before || fault "a failed run should leave the model as it was"

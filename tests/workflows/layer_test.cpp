@@ -104,32 +104,6 @@ TEST_CASE(
     CHECK_FAILS(quantize<std::int8_t>(model, {.largest_input = 0}), "> 0");
 }
 
-TEST_CASE("results do not depend on the number of threads, and a const model can be shared") {
-    auto data = clouds(6000, 100, 5, 2, 8);
-    const auto results = [&](int threads) {
-        Eigen::setNbThreads(threads);
-        Model model(100, 5);
-        model.fit(data.x, data.y, Options::until_separated(4));
-        Layered layered(100, Model(600, 5));
-        layered.fit(data.x, data.y, {.epochs = 1});
-        return std::tuple(model.scores(data.x), layered.scores(data.x),
-                          cross_validate(model, data.x, data.y, 3, {.epochs = 2}));
-    };
-    CHECK(results(1) == results(3));
-
-    Model model(100, 5);
-    model.fit(data.x, data.y, {.epochs = 1});
-    Eigen::VectorXi other;
-    std::thread thread([&] { other = model.predict(data.x); });
-    const Eigen::VectorXi own = model.predict(data.x);
-    thread.join();
-    CHECK(own == other);
-
-    data.x(1500, 0) = data.x(5999, 0) = support::nan;
-    CHECK_FAILS(model.predict(data.x), "row 1500");
-    Eigen::setNbThreads(0);
-}
-
 TEST_CASE("a user's own layer is fitted, streamed and saved") {
     const auto data = rings(3000, 0, 9);
     Layered model(2, Model(1, 3), Squares{});

@@ -1,0 +1,95 @@
+// Large fits are shared among threads. That may cost no accuracy, and change no result.
+
+#include <perceptron/workflows/cross_validation.hpp>
+#include <thread>
+
+#include "../support/files.hpp"
+
+namespace threads_test {
+
+using Model = MulticlassPerceptron<>;
+
+/// What `job()` gives must be the same on one thread and on three.
+void check_same_on_any_threads(auto job) {
+    Eigen::setNbThreads(1);
+    const auto alone = job();
+    Eigen::setNbThreads(3);
+    const auto shared = job();
+    Eigen::setNbThreads(0);
+    CHECK(bool{alone == shared});
+}
+
+#if defined(PERCEPTRON_THREADS)
+constexpr bool no_threads = false;
+#else
+constexpr bool no_threads = true;
+#endif
+
+TEST_CASE("models do not depend on the number of threads" * doctest::skip(no_threads)) {
+    const auto data = clouds(6000, 100, 5, 2, 8);
+    const auto many = clouds(150000, 3, 2, 1, 9);
+    const auto sparse = documents<double>(40000, 400, 10, 3, 10);
+    check_same_on_any_threads([&] {
+        Model model(100, 5);
+        model.fit(data.x, data.y, Options::until_separated(4));
+        Layered layered(100, Model(600, 5));
+        layered.fit(Eigen::MatrixXd(data.x), data.y, {.epochs = 2});
+        Model long_run(3, 2);
+        long_run.fit(many.x, many.y);
+        Model words(400, 3);
+        words.fit(sparse.x, sparse.y);
+        return std::tuple(model.scores(data.x), layered.scores(data.x), to_text(long_run), to_text(words),
+                          cross_validate(model, data.x, data.y, 3, {.epochs = 2}));
+    });
+}
+
+TEST_CASE("classifiers of tables and of text do not depend on the number of threads" *
+          doctest::skip(no_threads)) {
+    Draw draw(11);
+    std::string table = "x,y,place,code,label\n";
+    std::vector<std::string> texts(12000);
+    std::vector<std::string> labels;
+    for (std::string& text : texts) {
+        const int label = draw.between(0, 19);
+        const double x = draw.normal();
+        table += std::to_string(x) + "," + std::to_string(draw.normal() + label % 2 * x) + ",p" +
+                 std::to_string(label / 3) + ",c" + std::to_string(draw.between(0, 70)) + "," +
+                 std::to_string(label % 2) + "\n";
+        while (text.size() < 180)
+            text += " w" + std::to_string(draw.between(0, 300) * (draw.between(0, 3) == 0 ? label : 1));
+        labels.push_back(std::to_string(label));
+    }
+    check_same_on_any_threads([&] {
+        return to_text(Classifier::train(Table(Text(table)))) +
+               to_text(Classifier::train(texts, labels, {.epochs = 2}));
+    });
+}
+
+TEST_CASE("a crew learns as much as one pupil does, where the inputs vary together") {
+    auto all = separable(30000, 20, 3, 0, 12);
+    for (Index j = 1; j < 20; ++j) all.x.col(j) += 0.8 * all.x.col(j - 1);
+    const auto train = all.part(0, 25000);
+    const auto test = all.part(25000, 5000);
+    const Examples<double> examples{{"fit", train.x, 20}, train.y, 3};
+    REQUIRE(detail::plan_shifts(examples, detail::Weights<double>(3, 20, false), 4).members >= 4);
+    Model model(20, 3);
+    const Report report = model.fit(train.x, train.y);
+    CHECK(accuracy(test.y, model.predict(test.x)) > 0.992);
+    CHECK(report.margin_bound > 0);
+}
+
+TEST_CASE("a const model can be shared, and the first bad row is the one that is named") {
+    auto data = clouds(6000, 100, 5, 2, 8);
+    Model model(100, 5);
+    model.fit(data.x, data.y, {.epochs = 1});
+    Eigen::VectorXi other;
+    std::thread thread([&] { other = model.predict(data.x); });
+    const Eigen::VectorXi own = model.predict(data.x);
+    thread.join();
+    CHECK(own == other);
+
+    data.x(1500, 0) = data.x(5999, 0) = support::nan;
+    CHECK_FAILS(model.predict(data.x), "row 1500");
+}
+
+}  // namespace threads_test
