@@ -14,21 +14,23 @@ void run(const std::string& folder) {
     const fashion::Images train = fashion::load(folder, "train");
     const fashion::Images test = fashion::load(folder, "t10k");
 
-    for (const bool by_class : {false, true}) {
+    const auto fit = [&](auto model, bool by_class, const char* how) {
         std::vector<int> mine;
         for (int i = 0; i < train.labels.size(); ++i) {
             if ((by_class ? train.labels[i] : i) % ranks == rank) mine.push_back(i);
         }
-        MulticlassPerceptron<float> model(784, 10);
         const DistributedReport report = fit_distributed(
             MPI_COMM_WORLD, model, train.pixels(mine, Eigen::seqN(0, 784)), train.labels(mine));
-        if (rank != 0) continue;
+        if (rank != 0) return;
         std::printf(
             "%d ranks, %-19s test accuracy: %.2f%%   %d epochs, each with %td mixes and %td kB from a rank\n",
-            ranks, by_class ? "classes kept apart," : "dealt out evenly,",
-            100 * accuracy(test.labels, model.predict(test.pixels)), report.epochs,
+            ranks, how, 100 * accuracy(test.labels, model.predict(test.pixels)), report.epochs,
             report.mixes / report.epochs, report.bytes / report.epochs / 1000);
-    }
+    };
+    using Model = MulticlassPerceptron<float>;
+    fit(Model(784, 10), false, "dealt out evenly,");
+    fit(Model(784, 10), true, "classes kept apart,");
+    fit(Layered(784, Model(2048, 10)), false, "behind 2048 units,");
 }
 
 int main(int count, char** arguments) {

@@ -1,6 +1,7 @@
 // A program of its own, run on three ranks.
 
 #define DOCTEST_CONFIG_IMPLEMENT
+#include <perceptron/layers/conjunctions.hpp>
 #include <perceptron/workflows/mpi.hpp>
 
 #include "../support/checks.hpp"
@@ -78,6 +79,20 @@ TEST_CASE("separable data is separated, with the classes on different ranks") {
                           Options::until_separated())
               .converged);
     CHECK(model.predict(all.x) == all.y);
+}
+
+TEST_CASE_TEMPLATE("a layer is shaped by all the shards, and is the same on every rank", Front, Relu,
+                   Conjunctions<>) {
+    Data all{Draw(5).normals(6000, 2), Eigen::VectorXi(6000)};
+    all.y = (all.x.col(0).array() * all.x.col(1).array() > 0).cast<int>();
+    const Data mine = shard(all, [&](Index i) { return all.x(i, 0) > 0 ? 1 : 2; });  // each alone is linear
+    Layered<Model, Front> model(2, Model(128, 2));
+    CHECK_FAILS(fit_distributed(MPI_COMM_WORLD, model, mine.x, mine.y, {.seed = rank() == 0 ? 1U : 2U}),
+                "differ in their layers");
+    CHECK(!model.fitted());
+    fit_distributed(MPI_COMM_WORLD, model, mine.x, mine.y);
+    CHECK(same_on_all_ranks(model.output()));
+    CHECK(accuracy(all.y, model.predict(all.x)) > 0.97);
 }
 
 TEST_CASE("a fault on one rank is an error on all, and changes no model") {

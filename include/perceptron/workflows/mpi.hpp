@@ -5,9 +5,7 @@
 
 #include <string>
 
-#include "../core/metrics.hpp"
-#include "../models/multiclass.hpp"
-#include "../models/single.hpp"
+#include "association.hpp"
 
 namespace perceptron {
 
@@ -58,12 +56,14 @@ public:
     /// Whether the error in flight has been agreed on, or cannot be because MPI itself failed.
     bool settled() const { return settled_; }
 
-    void require_equal(std::vector<double> values, const char* what) {
+    /// Or within this share of their size.
+    void require_equal(std::vector<double> values, const char* what, double tolerance = 0) {
         const std::size_t count = values.size();
         for (std::size_t i = 0; i < count; ++i) values.push_back(-values[i]);
         largest(values);
         for (std::size_t i = 0; i < count; ++i) {
-            if (values[i] != -values[count + i]) fail("fit_distributed: the ranks differ in ", what);
+            if (values[i] + values[count + i] > tolerance * (1 + std::abs(values[i])))
+                fail("fit_distributed: the ranks differ in ", what);
         }
     }
 
@@ -116,12 +116,64 @@ Index mixing_interval(const Examples<T>& shard, Team& team) {
     return distance < 0.05 ? 0 : std::max<Index>(8, static_cast<Index>(2 / (distance * distance)));
 }
 
+/// An even part of all the shards, the same for every member: enough to shape a layer.
+template <std::floating_point T>
+Examples<T> pooled(const Examples<T>& shard, Team& team) {
+    Eigen::ArrayXd counts = Eigen::ArrayXd::Zero(team.size());
+    counts[team.rank()] = static_cast<double>(shard.order().count);
+    team.sum(span_of(counts));
+    if (counts.sum() == 0) fail("fit: there are no samples");
+    const Index inputs = shard.samples.inputs();
+    const auto most = static_cast<double>(std::clamp<Index>((Index{1} << 22) / inputs, 16, 32768));
+    const Eigen::ArrayXi quotas = (counts * std::min(1.0, most / counts.sum())).ceil().cast<int>();
+    const std::vector<int> own = shard.some(quotas[team.rank()]);
+    require_finite(shard.samples, Order::of(own));
+    const auto values = std::make_shared<RowMatrix<T>>(RowMatrix<T>::Zero(quotas.sum(), inputs));
+    Eigen::VectorXd labels = Eigen::VectorXd::Zero(quotas.sum());
+    const Index first = quotas.head(team.rank()).sum();
+    values->middleRows(first, size_of(own)) = shard.samples.matrix(own);
+    labels.segment(first, size_of(own)) = shard.labels(own).template cast<double>();
+    team.sum(span_of(*values));
+    team.sum(span_of(labels));
+    return {Samples<T>("fit", *values, inputs).keeping(values), labels.cast<int>(), shard.classes};
+}
+
+/// Every rank shapes the layer from the same samples and seed. Rounding could still part them, as could a
+/// warm start.
+template <class Model, class Front, std::floating_point T, Rule R>
+Report fit_on_ranks(Layered<Model, Front>& model, Examples<T> shard, Options options, const R& rule,
+                    Ranks& ranks) {
+    ranks.require_equal({static_cast<double>(model.units()), model.fitted() ? 1.0 : 0.0}, "their models");
+    options.warm_start &= model.fitted();
+    shard.samples = shard.samples.by_rows();
+    const Examples<T> common = pooled(shard, ranks);
+    auto layer = model.layer();
+    if (!options.warm_start) layer.fit(common, model.units(), options.seed);
+    const char* const what = "their layers; give them one seed, and if their CPUs differ, one use_path";
+    ranks.require_equal({static_cast<double>(layer.units())}, what);
+    const Samples<T> few = common.samples.only(common.some(64));
+    const RowMatrix<T> units = units_of(layer, few).matrix(Order{few.size()}.thinned(few.size()));
+    const Eigen::RowVectorXd sizes = units.cwiseAbs().colwise().sum().template cast<double>();
+    ranks.require_equal({sizes.begin(), sizes.end()}, what, 1e-3);
+
+    Model output = model.output();
+    shard.samples = units_of(layer, shard.samples);
+    const Report report = fit_examples(output, std::move(shard), options, rule, {}, ranks);
+    model = Layered<Model, Front>::assembled(model.inputs(), std::move(output), std::move(layer));
+    return report;
+}
+
+template <class Model, std::floating_point T, Rule R>
+Report fit_on_ranks(Model& model, Examples<T> shard, const Options& options, const R& rule, Ranks& ranks) {
+    return fit_examples(model, std::move(shard), options, rule, {}, ranks);
+}
+
 }  // namespace detail
 
 /// `fit` on the union of the ranks' shards. Every rank calls it, with a model of the same size and the same
 /// options, and ends with the same model; or with the same error, and its model as it was. A shard may be
-/// empty. The weights are averaged after every `interval` samples of a rank. With 0, that is once an epoch,
-/// or more often if the shards differ.
+/// empty, and the model `Layered`. The weights are averaged after every `interval` samples of a rank. With 0,
+/// that is once an epoch, or more often if the shards differ.
 template <class Model, TrainingBatch X, Targets Y, Rule R = typename Model::DefaultRule>
     requires std::floating_point<typename Model::Scalar>
 DistributedReport fit_distributed(MPI_Comm communicator, Model& model, const X& shard, const Y& targets,
@@ -133,12 +185,12 @@ DistributedReport fit_distributed(MPI_Comm communicator, Model& model, const X& 
     try {
         fitted = model;
         const auto number = [](auto value) { return static_cast<double>(value); };
-        const detail::TargetSet set = detail::targets_of(model);
+        const detail::TargetSet set = detail::targets_of(detail::output_of(model));
         if (interval < 0) detail::fail("fit_distributed: the interval must be >= 0");
         detail::checked<Scalar>(options);
-        ranks.require_equal(
-            {number(model.inputs()), number(set.neurons), number(model.threshold()), number(sizeof(Scalar))},
-            "their models");
+        ranks.require_equal({number(model.inputs()), number(set.neurons),
+                             number(detail::output_of(model).threshold()), number(sizeof(Scalar))},
+                            "their models");
         ranks.require_equal({number(detail::EigenSparse<X>)}, "whether their samples are sparse");
         ranks.require_equal(
             {number(options.epochs), number(options.until), number(options.keep), number(options.scale),
@@ -149,7 +201,7 @@ DistributedReport fit_distributed(MPI_Comm communicator, Model& model, const X& 
         Examples<Scalar> examples =
             detail::examples_of(Samples<Scalar>("fit", shard, model.inputs()), set, targets, options, ranks);
         ranks.interval = interval > 0 ? interval : detail::mixing_interval(examples, ranks);
-        report = detail::fit_examples(*fitted, std::move(examples), options, rule, {}, ranks);
+        report = detail::fit_on_ranks(*fitted, std::move(examples), options, rule, ranks);
     } catch (const std::exception& error) {
         if (ranks.settled()) throw;
         ranks.agree(error.what());
