@@ -8,6 +8,15 @@
 
 #include <cstddef>
 
+// <windows.h> makes macros of these two, which would break every std::min and std::max.
+#if defined(_WIN32)
+#undef min
+#undef max
+#if !defined(NOMINMAX)
+#define NOMINMAX
+#endif
+#endif
+
 #if defined(__GNUC__)
 #define PERCEPTRON_INLINE [[gnu::always_inline]] inline
 #define PERCEPTRON_INLINE_LAMBDA __attribute__((always_inline))

@@ -122,7 +122,7 @@ template <class Pick, class V, int... I>
 PERCEPTRON_INLINE void shuffle(V& to, const V& a, const V& b, std::integer_sequence<int, I...> /*lanes*/) {
 #if defined(__clang__)
     to = __builtin_shufflevector(a, b, Pick{}(I)...);
-#else
+#elif defined(__GNUC__)
     to = __builtin_shuffle(a, b, Pack<Lane<decltype(+a[0])>, sizeof...(I)>{Pick{}(I)...});
 #endif
 }

@@ -20,8 +20,9 @@ constexpr char plain_form(unsigned code) {
 /// Where the small letters lie at a fixed distance from the capitals: in Latin-1, Greek and Cyrillic.
 constexpr unsigned small_letter(unsigned code) {
     const auto within = [&](unsigned first, unsigned last) { return code >= first && code <= last; };
-    const bool near = (within(0xc0, 0xde) && code != 0xd7) || within(0x391, 0x3a9) || within(0x410, 0x42f);
-    return code + (near ? 0x20 : within(0x400, 0x40f) ? 0x50 : 0);
+    const bool adjoining =
+        (within(0xc0, 0xde) && code != 0xd7) || within(0x391, 0x3a9) || within(0x410, 0x42f);
+    return code + (adjoining ? 0x20 : within(0x400, 0x40f) ? 0x50 : 0);
 }
 
 /// In small letters and plain marks, with one space in place of any run of blanks and controls, and at each

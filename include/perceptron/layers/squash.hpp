@@ -46,9 +46,9 @@ public:
     Index units() const { return median_.size(); }
 
     void transform(Block<const T> samples, Block<T> units) const {
-        constexpr T far = 1e15F;  // its square fits a float
+        constexpr T farthest = 1e15F;  // its square fits a float
         for (Index i = 0; i < samples.rows(); ++i)
-            units.row(i).array() = ((samples.row(i).array() - median_) * slope_).min(far).max(-far);
+            units.row(i).array() = ((samples.row(i).array() - median_) * slope_).min(farthest).max(-farthest);
         // All in one run and in float, which fills whole vectors.
         RowMatrix<float> z = units.template cast<float>();
         Eigen::Map<Eigen::ArrayXf> all(z.data(), z.size());

@@ -33,10 +33,10 @@ public:
             return;
         // A small set is held out a third at a time, or chance would set its gain. The last turn is the fit's
         // own.
-        const bool small = samples < 768;
-        parts_ = deal(delegates(examples, small ? 1 : AnyTrainer::watched_share), examples.labels,
-                      examples.classes, small ? 3 : 2);
-        for (std::size_t part = 2; small && part > 0; --part) {
+        const bool few = samples < 768;
+        parts_ = deal(delegates(examples, few ? 1 : AnyTrainer::watched_share), examples.labels,
+                      examples.classes, few ? 3 : 2);
+        for (std::size_t part = 2; few && part > 0; --part) {
             AnyTrainer scout = trainer;
             hold_out(part);
             for (int epoch = 0; epoch < half(); ++epoch) present(scout, epoch);

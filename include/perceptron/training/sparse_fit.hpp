@@ -45,9 +45,9 @@ inline Scaler<float> sparse_scaler(const SparseBatch& rows, Order order) {
 }
 
 /// The model of these trained weights, times the gain and rounded to an eighth or so of their usual size. If
-/// `small`, it drops the smallest, which make up 1% of the sum of their squares; or up to 8%, while millions
-/// are left.
-inline void prune(const kernels::SparseWeights& trained, SparseLearned& model, bool small) {
+/// `compact`, it drops the smallest, which make up 1% of the sum of their squares; or up to 8%, while
+/// millions are left.
+inline void prune(const kernels::SparseWeights& trained, SparseLearned& model, bool compact) {
     const Calibration& calibration = model.experience.calibration;
     // Only differences between the classes matter, so of two the first needs no weights.
     const auto for_each = [&](Index input, auto visit) {
@@ -78,7 +78,7 @@ inline void prune(const kernels::SparseWeights& trained, SparseLearned& model, b
     const double squares = totals[0];
     double count = totals[1];
     if (!kernels::is_finite(squares)) fail("training overflowed the weights; scale the inputs down");
-    model.grain = count > 0 ? power_of_two_near(std::sqrt(squares / count) / (small ? 8 : 1024)) : 1;
+    model.grain = count > 0 ? power_of_two_near(std::sqrt(squares / count) / (compact ? 8 : 1024)) : 1;
     const auto grains = [per_grain = 1.0 / model.grain](double w) {
         return static_cast<Index>(w * per_grain + (w < 0 ? -0.5 : 0.5));
     };
@@ -88,7 +88,7 @@ inline void prune(const kernels::SparseWeights& trained, SparseLearned& model, b
         Eigen::Array<double, 16, 1>::Zero().eval(),
         [&](auto& sums, Index, int, double w) { sums[std::min<Index>(std::abs(grains(w)), 15)] += 1; });
     Index least = 1;
-    for (double lost = 0; small && least < 15; ++least) {
+    for (double lost = 0; compact && least < 15; ++least) {
         count -= counts[least - 1];
         lost += counts[least] * std::pow(static_cast<double>(least) * model.grain, 2);
         if (lost > (count > 1.8e6 ? 0.08 : 0.01) * squares) break;

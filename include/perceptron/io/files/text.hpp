@@ -12,6 +12,11 @@
 #include "../../samples/scalar.hpp"
 #include "blanks.hpp"
 
+// A missing header stops the compiler at once, where #error would let many errors follow.
+#if defined(_LIBCPP_VERSION) && _LIBCPP_VERSION < 200000
+#include "reading files needs std::from_chars for floating point: use libc++ 20 or later, or libstdc++"
+#endif
+
 namespace perceptron::detail {
 
 constexpr bool is_digit(char c) {

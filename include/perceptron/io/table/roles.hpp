@@ -7,12 +7,12 @@ namespace perceptron::detail {
 
 /// The last word of a name such as user_id, customerID or "Zip Code", in lower case.
 inline std::string last_word(const std::string& name) {
-    const auto small = [](char c) { return c >= 'a' && c <= 'z'; };
+    const auto lower = [](char c) { return c >= 'a' && c <= 'z'; };
     const auto capital = [](char c) { return c >= 'A' && c <= 'Z'; };
     std::size_t end = name.size();
-    while (end > 0 && !small(name[end - 1]) && !capital(name[end - 1])) --end;
+    while (end > 0 && !lower(name[end - 1]) && !capital(name[end - 1])) --end;
     std::size_t start = end;
-    while (start > 0 && small(name[start - 1])) --start;
+    while (start > 0 && lower(name[start - 1])) --start;
     if (start > 0 && start < end && capital(name[start - 1]))
         return lower_case(name.substr(start - 1, end - start + 1));
     while (start > 0 && capital(name[start - 1])) --start;

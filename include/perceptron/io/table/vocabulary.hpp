@@ -141,11 +141,11 @@ private:
 
     /// All capitals, or none within a word.
     static bool usual_case(std::string_view text) {
-        const auto small = [](char c) { return c >= 'a' && c <= 'z'; };
+        const auto lower = [](char c) { return c >= 'a' && c <= 'z'; };
         const auto inner_capital = [&](char before, char c) {
-            return small(static_cast<char>(before | ' ')) && c >= 'A' && c <= 'Z';
+            return lower(static_cast<char>(before | ' ')) && c >= 'A' && c <= 'Z';
         };
-        return std::none_of(text.begin(), text.end(), small) ||
+        return std::none_of(text.begin(), text.end(), lower) ||
                std::adjacent_find(text.begin(), text.end(), inner_capital) == text.end();
     }
 
