@@ -7,11 +7,12 @@
 #include <sstream>
 
 #include "arguments.hpp"
+#include "system.hpp"
 
 namespace classify {
 
 inline Source open(const std::string& name) {
-    return name == "-" ? Source(std::cin, "standard input") : Source(name);
+    return name == "-" ? Source(std::cin, "standard input") : Source(path_of(name));
 }
 
 /// A user's text without the control characters that a terminal would obey: those of ASCII, and U+0080 to

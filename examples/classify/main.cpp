@@ -1,5 +1,8 @@
 // Trains, measures and applies a classifier from the command line. Run it with --help.
 
+// First, so that the Windows build shows that the library can follow <windows.h>.
+#include "system.hpp"
+// The rest.
 #include <csignal>
 #include <perceptron/io/export.hpp>
 #include <thread>
@@ -20,22 +23,22 @@ void check_outputs(const Arguments& arguments) {
          {std::tuple(arguments.model, std::string_view("perceptron-model "), "model"),
           {arguments.report, report_start, "report"}}) {
         if (output.empty()) continue;
-        const fs::path target = final_target(output);
+        const fs::path path = path_of(output);
+        const fs::path target = final_target(path);
         for (const std::string& other : taken) {
             std::error_code unknown;
-            if (!other.empty() && (fs::equivalent(output, other, unknown) || target == final_target(other)))
+            if (!other.empty() &&
+                (fs::equivalent(path, path_of(other), unknown) || target == final_target(path_of(other))))
                 throw UsageError("writing " + output + " would replace another of this command's files");
         }
-        if (fs::is_directory(output))
-            throw std::runtime_error(output + ": it is a folder; name a file in it");
-        if (!fs::exists(output) && !fs::is_directory(target.parent_path()))
+        if (fs::is_directory(path)) throw std::runtime_error(output + ": it is a folder; name a file in it");
+        if (!fs::exists(path) && !fs::is_directory(target.parent_path()))
             throw std::runtime_error(output + ": its folder does not exist");
-        if (fs::exists(output) &&
-            (fs::status(output).permissions() & fs::perms::owner_write) == fs::perms::none)
+        if (fs::exists(path) && (fs::status(path).permissions() & fs::perms::owner_write) == fs::perms::none)
             throw std::runtime_error(output + ": it is read-only");
-        if (fs::is_regular_file(output) && fs::file_size(output) > 0) {
+        if (fs::is_regular_file(path) && fs::file_size(path) > 0) {
             std::string found(start.size(), ' ');
-            Source(output).read(found.data(), found.size());
+            Source(path).read(found.data(), found.size());
             if (found != start)
                 throw UsageError(output + " is not a " + kind +
                                  ", so it will not be replaced by one; name another file");
@@ -70,11 +73,12 @@ void run(const Arguments& arguments) {
 
 int main(int count, char** values) {
     std::ios::sync_with_stdio(false);
+    read_input_as_bytes();
 #if defined(SIGXFSZ)
     std::signal(SIGXFSZ, SIG_IGN);  // so that a size limit is an error like a full disk
 #endif
     try {
-        const std::vector<std::string> words(values + 1, values + count);
+        const std::vector<std::string> words = command_line(count, values);
         if (std::any_of(words.begin(), words.end(),
                         [](const std::string& word) { return word == "--help" || word == "-h"; })) {
             std::cout << usage;

@@ -12,7 +12,7 @@ public:
     explicit StreamedTraining(const Arguments& arguments) : arguments_(arguments) {
         refuse_table_options(arguments);
         Lines lines(open(arguments.file));
-        if (arguments.file == "-" || !std::filesystem::is_regular_file(arguments.file))
+        if (arguments.file == "-" || !std::filesystem::is_regular_file(path_of(arguments.file)))
             throw UsageError("--stream reads its file several times, so it cannot be a pipe");
         if (!is_libsvm(lines))
             throw UsageError("--stream needs a LIBSVM file, and " + arguments.file + " is not one");
@@ -77,7 +77,7 @@ private:
         std::iota(order.begin(), order.end(), 0);
         if (arguments_.training.shuffle)
             Random{arguments_.training.seed + static_cast<std::uint64_t>(epoch)}.shuffle(order);
-        std::ifstream file(arguments_.file, std::ios::binary);
+        std::ifstream file(path_of(arguments_.file), std::ios::binary);
         for (std::size_t first = 0; first < order.size(); first += group) {
             std::string text;
             std::vector<bool> held_back;

@@ -90,11 +90,11 @@ inline void conclude(const Arguments& arguments, const Classifier& classifier, c
     if (arguments.model.empty()) {
         std::cout << "\nThe model was not saved; --model OUT saves it.\n";
     } else {
-        save(arguments.model, classifier);
+        save(path_of(arguments.model), classifier);
         std::cout << "\nsaved the model, trained on all rows, to " << printable(arguments.model) << '\n';
     }
     if (arguments.report.empty()) return;
-    replace_file(arguments.report,
+    replace_file(path_of(arguments.report),
                  report_page(arguments.file, classifier, data, results, strongest, mistakes));
     std::cout << "wrote the report to " << printable(arguments.report) << '\n';
 }

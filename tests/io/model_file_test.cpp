@@ -1,5 +1,7 @@
+#if !defined(_WIN32)
 #include <sys/resource.h>
 #include <sys/wait.h>
+#endif
 
 #include <csignal>
 #include <perceptron/io/source_file.hpp>
@@ -30,22 +32,6 @@ struct Scratch {
     Scratch& operator=(const Scratch&) = delete;
     ~Scratch() { fs::remove_all(folder); }
 };
-
-/// Saves in a child process that may write only a few bytes. Returns its wait status.
-int save_with_full_disk(const fs::path& path, void (*on_limit)(int)) {
-    if (fork() == 0) {
-        const rlimit limit{100, 100};
-        const rlimit no_core{0, 0};
-        setrlimit(RLIMIT_FSIZE, &limit);
-        setrlimit(RLIMIT_CORE, &no_core);
-        std::signal(SIGXFSZ, on_limit);
-        _exit(error_of([&] { save(path, Model(500, 3)); }).find("cannot write it") != std::string::npos ? 0
-                                                                                                        : 1);
-    }
-    int status = -1;
-    wait(&status);
-    return status;
-}
 
 TEST_CASE("a model comes back exactly, and goes on learning as the original does") {
     const auto data = clouds(300, 7, 3, 1, 1);
@@ -145,6 +131,33 @@ TEST_CASE("a classifier keeps its encoding, whatever bytes its names hold") {
           doctest::Approx(1 / (1 + std::exp(-4))));
 }
 
+TEST_CASE("a file of any name is saved, replaced and loaded") {
+    const Scratch scratch;
+    const fs::path path = scratch.folder / u8"mod\u00e8le \u6a21\u578b";
+    save(path, Model(1, 2));
+    save(path, small_model());
+    CHECK(same_model(load<Model>(path), small_model()));
+    CHECK(std::distance(fs::directory_iterator(scratch.folder), {}) == 1);
+    CHECK_FAILS(load<Model>(scratch.folder / u8"\u6a21"), "\xe6\xa8\xa1: cannot open it");
+}
+
+#if !defined(_WIN32)
+/// Saves in a child process that may write only a few bytes. Returns its wait status.
+int save_with_full_disk(const fs::path& path, void (*on_limit)(int)) {
+    if (fork() == 0) {
+        const rlimit limit{100, 100};
+        const rlimit no_core{0, 0};
+        setrlimit(RLIMIT_FSIZE, &limit);
+        setrlimit(RLIMIT_CORE, &no_core);
+        std::signal(SIGXFSZ, on_limit);
+        _exit(error_of([&] { save(path, Model(500, 3)); }).find("cannot write it") != std::string::npos ? 0
+                                                                                                        : 1);
+    }
+    int status = -1;
+    wait(&status);
+    return status;
+}
+
 TEST_CASE("a failed or killed save leaves the old file whole") {
     const Scratch scratch;
     const fs::path path = scratch.folder / "model";
@@ -168,6 +181,7 @@ TEST_CASE("saving follows a link and keeps the file's permissions") {
           (fs::perms::owner_read | fs::perms::owner_write));
     CHECK(same_model(load<Model>(scratch.folder / "model"), small_model()));
 }
+#endif
 
 TEST_CASE("the name of a compiled-in model must be an identifier") {
     CHECK_FAILS(to_source(small_model(), "x; evil()"), "identifier");
