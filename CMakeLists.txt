@@ -60,6 +60,14 @@ if(PROJECT_IS_TOP_LEVEL)
     include(CPack)
 endif()
 
+if(PERCEPTRON_EXAMPLES OR PERCEPTRON_TESTS)
+    try_compile(PERCEPTRON_READS_FILES ${PROJECT_BINARY_DIR}/probe ${PROJECT_SOURCE_DIR}/tests/support/reads_files.cpp
+                CXX_STANDARD 20)
+    if(NOT PERCEPTRON_READS_FILES)
+        message(NOTICE "This standard library has no std::from_chars for floating point (libc++ has it from version 20), "
+                       "so the programs and tests that read tables, texts or models are left out.")
+    endif()
+endif()
 if(PERCEPTRON_EXAMPLES)
     add_subdirectory(examples)
 endif()

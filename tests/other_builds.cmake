@@ -24,7 +24,7 @@ if(MPI_CXX_FOUND)
     target_link_libraries(ranks_test PRIVATE MPI::MPI_CXX)
     add_test(NAME mpi COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:ranks_test>)
     set_tests_properties(mpi PROPERTIES TIMEOUT 120 RUN_SERIAL ON ENVIRONMENT
-        "OMPI_MCA_rmaps_base_oversubscribe=1;PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe;OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")
+        "OMP_NUM_THREADS=1;OMPI_MCA_rmaps_base_oversubscribe=1;PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe;OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")
 else()
     add_skipped_test(mpi "MPI was not found")
 endif()
@@ -39,7 +39,7 @@ add_test(NAME misuse COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/rejected/check ${CMAKE_
                              -I${PROJECT_SOURCE_DIR}/include -isystem ${eigen_include})
 add_test(NAME consumer COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consumer/check ways ${eigen_include})
 
-if(PERCEPTRON_EXAMPLES)
+if(TARGET classify)
     add_test(NAME exported COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/embedded/exported $<TARGET_FILE:classify>
                                    ${PERCEPTRON_SHARED}/data ${eigen_include})
     set_tests_properties(exported PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})

@@ -12,17 +12,24 @@ foreach(name distributed intrusion_detection keystroke_login languages letters l
 endforeach()
 
 add_example_test(logic_gates "10   0  0  -4  -1  -1 .   2   3  -4.*no linear boundary separates")
-add_example_test(languages "^English.*Deutsch: Ich.*ais: Nous.*ol: No")
 add_example_test(letters "new letters: 9[5-9]")
 add_example_test(spirals "units: 100% right.*, (99|100).[0-9]% with")
-add_example_test(intrusion_detection "simulated.*accuracy: 9[0-9].* 1.0% +[01].[0-9]+% +[5-9][0-9]")
-add_example_test(keystroke_login "simulated.*other users +0.[2-8].*never in training.*is refused")
 add_test(NAME embedded COMMAND embedded)
 if(EXISTS /usr/share/datasets/fashion-mnist)
     add_example_test(fashion_mnist "default +test accuracy: 84.[4-9].*units test accuracy: (87.[5-9]|88)")
 else()
     add_skipped_test(fashion_mnist "dataset-fashion-mnist is not installed")
 endif()
+
+add_dependencies(quick_tests embedded letters logic_gates spirals)
+set_tests_properties(fashion_mnist PROPERTIES LABELS more)
+
+if(NOT PERCEPTRON_READS_FILES)
+    return()
+endif()
+add_example_test(languages "^English.*Deutsch: Ich.*ais: Nous.*ol: No")
+add_example_test(intrusion_detection "simulated.*accuracy: 9[0-9].* 1.0% +[01].[0-9]+% +[5-9][0-9]")
+add_example_test(keystroke_login "simulated.*other users +0.[2-8].*never in training.*is refused")
 
 set(pages README.md include/README.md examples/README.md)
 list(TRANSFORM pages PREPEND ${PROJECT_SOURCE_DIR}/)
@@ -47,5 +54,5 @@ add_test(NAME classify COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/classify.sh $<TARGET_
 add_test(NAME classify_public_data COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/classify.sh $<TARGET_FILE:classify> ${PERCEPTRON_SHARED}/data)
 set_tests_properties(classify_public_data PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT OMP_NUM_THREADS=1)
 
-add_dependencies(quick_tests classify embedded letters logic_gates manual spirals)
-set_tests_properties(fashion_mnist intrusion_detection keystroke_login languages pinned_manual PROPERTIES LABELS more)
+add_dependencies(quick_tests classify manual)
+set_tests_properties(intrusion_detection keystroke_login languages pinned_manual PROPERTIES LABELS more)

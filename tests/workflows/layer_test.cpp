@@ -1,7 +1,6 @@
 #include <perceptron/workflows/association.hpp>
 #include <perceptron/workflows/cross_validation.hpp>
 #include <perceptron/workflows/quantize.hpp>
-#include <thread>
 
 #include "../support/files.hpp"
 
