@@ -29,7 +29,7 @@ struct Quantized {
     RowMatrix<Integer> inputs_of(const X& batch) const {
         const Samples<double> samples("quantize", batch, model.inputs());
         RowMatrix<Integer> result(samples.size(), samples.inputs());
-        detail::for_each_block(samples, {samples.size()}, [&](Index first, Block<const double> x) {
+        detail::for_each_block(samples, {samples.size()}, 0, [&](Index first, Block<const double> x) {
             result.middleRows(first, x.rows()) = ((x.rowwise() - centre).array().rowwise() * scale.array())
                                                      .round()
                                                      .min(largest)
@@ -132,7 +132,7 @@ auto quantize(const Model& model, const X& batch)
     Eigen::RowVectorXd high =
         Eigen::RowVectorXd::Constant(model.inputs(), std::numeric_limits<double>::lowest());
     Eigen::RowVectorXd low = -high;
-    detail::for_each_block(samples, {samples.size()}, [&](Index, Block<const double> x) {
+    detail::for_each_block(samples, {samples.size()}, 0, [&](Index, Block<const double> x) {
         high = high.cwiseMax(x.colwise().maxCoeff());
         low = low.cwiseMin(x.colwise().minCoeff());
     });
