@@ -78,11 +78,17 @@ private:
     std::size_t capacity_ = 0;
 };
 
-/// A row length rounded up so that rows start on vector boundaries, unless that wastes too much.
+/// A row length rounded up so that rows start on vector boundaries.
+template <class T>
+Index in_whole_vectors(Index length) {
+    constexpr Index lanes = kernels::widest_bytes / Index{sizeof(T)};
+    return (length + lanes - 1) / lanes * lanes;
+}
+
+/// The same, unless that wastes too much.
 template <class T>
 Index padded(Index length) {
-    constexpr Index lanes = kernels::widest_bytes / Index{sizeof(T)};
-    return length < lanes ? length : (length + lanes - 1) / lanes * lanes;
+    return length < in_whole_vectors<T>(1) ? length : in_whole_vectors<T>(length);
 }
 
 /// Like `std::vector`, but aligned so that no vector load straddles two cache lines, and indexed by `Index`.

@@ -29,7 +29,7 @@ struct ScoreColumns {
     template <int Lanes, class T>
     PERCEPTRON_INLINE static void run(const Neurons<T>* neurons, Columns<T> x, Columns<T> ahead, Index count,
                                       T* scores) {
-        constexpr int widest = Lanes == 1 ? 1 : sizeof(T) * Lanes == 64 ? 4 : 2;
+        constexpr int widest = Lanes == 1 ? 1 : sizeof(T) * Lanes == 64 ? 4 : 3;
         // A few columns at a time: the memory system follows only so many streams.
         const Index streams = x.stride == strip<T> ? 128 : 16;
         const Index share = (Index{4} << 16) / neurons->count + 1;
@@ -49,7 +49,7 @@ struct ScoreColumns {
     PERCEPTRON_INLINE static void from(const Neurons<T>& neurons, Index first, const Columns<T>& x,
                                        const Columns<T>& ahead, const Part& part, T* scores) {
         using V = Pack<T, Lanes>;
-        for (; first + Width <= neurons.count; first += Width) {
+        for (; fills_tile(neurons.count - first, Width); first += Width) {
             const T* weights = neurons.weights + first * neurons.stride;
             T* tile = scores + first * part.count + part.sample;
             V sums[Width * 4];
@@ -74,7 +74,7 @@ struct ScoreColumns {
             PERCEPTRON_UNROLL
             for (int i = 0; i < Width * 4; ++i) store(tile + i / 4 * part.count + i % 4 * Lanes, sums[i]);
         }
-        if constexpr (Width > 1) from<Lanes, Width / 2>(neurons, first, x, ahead, part, scores);
+        if constexpr (Width > 1) from<Lanes, Width - 1>(neurons, first, x, ahead, part, scores);
     }
 };
 
@@ -83,6 +83,9 @@ struct Transpose {
     template <int Lanes, class T>
     PERCEPTRON_INLINE static void run(const T* from, Index from_stride, Index lines, Index length, T* to,
                                       Index to_stride) {
+        // The hardware does not foresee the step to a line that lies far on.
+        constexpr Index later = 16;
+        const bool apart = from_stride * Index{sizeof(T)} > 1024;
         for (Index line = 0; line < lines; line += Lanes) {
             const Index i = std::min(line, lines - Lanes);
             for (Index done = 0; done < length; done += Lanes) {
@@ -90,6 +93,11 @@ struct Transpose {
                 Pack<T, Lanes> square[Lanes];
                 PERCEPTRON_UNROLL
                 for (Index r = 0; r < Lanes; ++r) load(square[r], from + (i + r) * from_stride + j);
+                if (apart && i + later + Lanes <= lines) {
+                    PERCEPTRON_UNROLL
+                    for (Index r = 0; r < Lanes; ++r)
+                        prefetch(from + (i + later + r) * from_stride + j + Lanes / 2);
+                }
                 swap_corners<Lanes, Lanes / 2>(square);
                 PERCEPTRON_UNROLL
                 for (Index r = 0; r < Lanes; ++r) store(to + (j + r) * to_stride + i, square[r]);

@@ -18,15 +18,16 @@ public:
     static constexpr Index most_rows = 16;  ///< that are scored together
 
     /// Weights must be padded with zeros to this.
-    static Index stride_for(Index inputs) { return (inputs + lanes - 1) / lanes * lanes; }
+    static Index stride_for(Index inputs) { return detail::in_whole_vectors<T>(inputs); }
 
     /// A null `scaling.centre` leaves the rows as they are.
     DenseLoop(Index neurons, Index inputs, const Scaling<T>& scaling)
         : scaling_(scaling),
           stride_(stride_for(inputs)),
-          short_(stride_ * Index{sizeof(T)} <= 1536),
-          block_(short_ ? std::max<Index>(1, 8192 / (most_rows * stride_ * Index{sizeof(T)})) * most_rows
-                        : rows_together<T>(neurons, inputs)),
+          narrow_(inputs * Index{sizeof(T)} <= (neurons > 4 ? 256 : 128)),
+          few_(neurons <= 2 && inputs * Index{sizeof(T)} > 2048),
+          skimmed_(stride_ * Index{sizeof(T)} <= 1536 ? most_rows : rows_together<T>(neurons, inputs)),
+          block_(narrow_ ? 64 : std::min(rows_together<T>(neurons, inputs), neurons >= 16 ? most_rows : 8)),
           scores_(2 * most_rows * (neurons + 1)) {}
 
     /// Presents the rows, whose `labels` can be read up to 16 past the end.
@@ -43,31 +44,32 @@ public:
     void present(const Learner<T>& learner, const RowList<T>& rows, const int* labels, T limit, float* leads,
                  int rivals, Step step, Plain plain) {
         const Neurons<T> neurons = learner.view();
-        const Index size = leads != nullptr && short_ ? most_rows : block_;
-        const Index lookahead = rows_ahead<T>(neurons.inputs, size);
+        const Index size = leads != nullptr ? skimmed_ : block_;
         for (Index first = 0; first < rows.count; first += size) {
             Block<T> block{learner,
                            rows.starts + first,
-                           rows.starts + first + lookahead,
+                           rows.ahead + first,
                            labels + first,
                            first,
                            std::min(size, rows.count - first),
                            limit,
                            scores_.data()};
-            const Index length = stage(block) ? stride_ : neurons.inputs;
+            const bool staged = scaling_.centre != nullptr || (narrow_ && rows.stride == 0);
+            if (staged) stage(block);
             // A row seldom starts where a cache line does, and the kernels fetch whole vectors only.
             for (Index i = 0; leads != nullptr && i < block.count; ++i)
-                prefetch(block.ahead[i] + neurons.inputs - 1);
+                block.ahead.fetch(i, neurons.inputs - 1);
             Index done = 0;
             if (leads != nullptr) {
-                done = skim(block, length, leads + first, rivals, step);
-            } else if (short_) {
-                done = run_wide<Sweep<T>, T>(lanes, &block, &step);
-            } else if (neurons.count > 4) {
-                done = patch(block, step);
+                done = skim(block, staged ? stride_ : neurons.inputs, leads + first, rivals, step);
+            } else if (narrow_) {
+                const Columns<T> x = as_columns(block, staged ? stride_ : rows.stride);
+                done = run_wide<SweepColumns<T>, T>(lanes, &block, x, &step);
+            } else if (!few_) {
+                done = run<SweepRows<T>, T>(neurons.inputs, &block, &step);
             }
             for (Index i = done; i < block.count; ++i) {
-                if (rows.scattered) prefetch(block.ahead[i], neurons.inputs);
+                if (rows.stride == 0) prefetch(block.ahead.starts[i], neurons.inputs);
                 plain(first + i, std::span<const T>(block.rows[i], detail::extent(neurons.inputs)));
             }
         }
@@ -76,51 +78,25 @@ public:
 private:
     static constexpr Index lanes = widest_bytes / sizeof(T);
 
-    /// Copies the block into training units, side by side and padded. Returns false if it needs neither.
-    bool stage(Block<T>& block) {
-        if (scaling_.centre == nullptr && !short_) return false;
+    /// Copies the block into training units, side by side and padded.
+    void stage(Block<T>& block) {
+        const Index most = std::max(block_, skimmed_);
         if (staged_.empty()) {
-            staged_ = detail::Buffer<T>::zeros(block_ * stride_);
-            staged_rows_.resize(block_ + tile_rows);
+            staged_ = detail::Buffer<T>::zeros(most * stride_);
+            staged_rows_.resize(most + tile_rows);
             for (Index i = 0; i < staged_rows_.size(); ++i)
-                staged_rows_[i] = &staged_[std::min(i, block_ - 1) * stride_];
+                staged_rows_[i] = &staged_[std::min(i, most - 1) * stride_];
         }
         const Index inputs = block.learner.inputs;
         run<Standardise, T>(inputs, block.rows, block.count, &scaling_, inputs, staged_.data(), stride_);
         block.rows = staged_rows_.data();
-        return true;
     }
 
-    /// For long rows: the method of `Sweep`, on fewer samples and with the scores side by side.
-    template <class Step>
-    Index patch(const Block<T>& block, Step& step_for) {
-        const Neurons<T> neurons = block.learner.view();
-        T* by_neuron = block.scores + block_ * neurons.count;
-        score_rows(neurons, block.rows, block.ahead, block.count, by_neuron, block_);
-        transpose(by_neuron, block_, neurons.count, block.count, block.scores, neurons.count);
-        for (Index i = 0; i < block.count; ++i) {
-            T* scores = block.scores + i * neurons.count;
-            if (!all_finite(scores, neurons.count)) return i;
-            const int label = block.labels[i];
-            const auto rival = static_cast<int>(largest(scores, neurons.count, label));
-            const T* row = block.rows[i];
-            const T step = step_for(block.first + i, 0, label, rival, scores[label], scores[rival],
-                                    [&] { return squared_norm(row, neurons.inputs); });
-            if (step == 0) continue;
-            block.learner.move(block.first + i, label, rival, step,
-                               [&](T* to, T by) { add_scaled_row(to, by, row, neurons.inputs); });
-            const Index later = block.count - i - 1;
-            const T one = 1;
-            std::array<T, most_rows> products{};
-            score_rows<T>({row, &one, 1, neurons.inputs, 0}, block.rows + i + 1, block.ahead, later,
-                          products.data(), 0);
-            for (Index j = 0; j < later; ++j) {
-                scores += neurons.count;
-                scores[label] += step * products[detail::extent(j)];
-                scores[rival] -= step * products[detail::extent(j)];
-            }
-        }
-        return block.count;
+    /// Of rows that are `stride` apart.
+    Columns<T> as_columns(const Block<T>& block, Index stride) {
+        if (columns_.empty()) columns_ = detail::Buffer<T>::zeros(block.learner.inputs * block_);
+        transpose(block.rows[0], stride, block.count, block.learner.inputs, columns_.data(), block_);
+        return {columns_.data(), block_};
     }
 
     /// Scores the block once, and makes all the corrections that those scores call for.
@@ -208,10 +184,13 @@ private:
 
     Scaling<T> scaling_;
     Index stride_;
-    bool short_;
-    Index block_;
+    bool narrow_;    ///< rows, which are best taken as columns
+    bool few_;       ///< neurons on long rows: memory sets the pace, and is fastest read straight through
+    Index skimmed_;  ///< rows at a time
+    Index block_;    ///< the same, in the exact loops
     detail::Buffer<T> scores_;
     detail::Buffer<T> staged_;
+    detail::Buffer<T> columns_;
     detail::Buffer<const T*> staged_rows_;
 };
 

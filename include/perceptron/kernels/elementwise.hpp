@@ -28,6 +28,15 @@ struct AddScaled {
     }
 };
 
+/// The same for a row that may be shorter than a vector.
+template <int Lanes, class T>
+PERCEPTRON_INLINE void add_scaled_any(T* to, T step, const T* from, Index length) {
+    if constexpr (Lanes > 1) {
+        if (length < Lanes) return add_scaled_any<(Lanes > 4 ? 4 : 1)>(to, step, from, length);
+    }
+    AddScaled::run<Lanes>(to, step, from, length);
+}
+
 template <class T>
 PERCEPTRON_NOINLINE void add_scaled_row(T* to, T step, const T* from, Index length) {
     run<AddScaled, T>(length, to, step, from, length);
@@ -49,13 +58,23 @@ struct Convert {
 struct AllFinite {
     template <int Lanes, class T>
     PERCEPTRON_INLINE static bool run(const T* values, Index length) {
-        Pack<T, Lanes> probe{};
-        for (Index done = 0; done < length; done += Lanes) {
-            Pack<T, Lanes> x;
-            load(x, values + std::min(done, length - Lanes));
-            watch<T>(probe, x);
+        constexpr Index chains = 8;
+        Pack<T, Lanes> probes[chains] = {};
+        Pack<T, Lanes> x;
+        Index done = 0;
+        while (done + chains * Lanes <= length) {
+            PERCEPTRON_UNROLL
+            for (Index i = 0; i < chains; ++i, done += Lanes) {
+                load(x, values + done);
+                watch<T>(probes[i], x);
+            }
         }
-        return all_watched_finite<T, Lanes>(probe);
+        for (; done < length; done += Lanes) {
+            load(x, values + std::min(done, length - Lanes));
+            watch<T>(probes[0], x);
+        }
+        return all_watched_finite<T, Lanes>((probes[0] + probes[1] + (probes[2] + probes[3])) +
+                                            (probes[4] + probes[5] + (probes[6] + probes[7])));
     }
 };
 

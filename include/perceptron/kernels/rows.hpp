@@ -5,17 +5,34 @@
 
 namespace perceptron::kernels {
 
-/// Where some dense rows start. Kernels round up and fetch ahead, so `slack` more starts can be read.
+/// What to fetch while some rows are worked on: with input j of row i, `starts[i] + j * step`.
+template <class T>
+struct Ahead {
+    const T* const* starts;
+    Index step = 1;
+
+    Ahead operator+(Index rows) const { return {starts + rows, step}; }
+    PERCEPTRON_INLINE void fetch(Index row, Index input) const {
+        prefetch_past(starts[row], detail::extent(input * step) * sizeof(T));
+    }
+};
+
+/// Where some dense rows start. Kernels round up, so 32 more starts can be read, here and in `ahead`.
 template <class T>
 struct RowList {
-    static constexpr Index slack = 128;
     const T* const* starts;
     Index count;
-    bool scattered;  ///< the hardware will not foresee the next
+    Ahead<T> ahead;
+    Index stride;  ///< from each to the next; 0 if they are scattered
 };
 
 /// The samples in one register tile.
 inline constexpr int tile_rows = 4;
+
+/// Whether to take a tile of so many neurons from those that are left. One alone is slow, so none is left so.
+constexpr bool fills_tile(Index left, int width) {
+    return left >= width && (width <= 2 || left != width + 1);
+}
 
 /// Sets `scores[neuron * stride + sample]` for `count` samples, rounded up to whole tiles. Meanwhile it
 /// fetches the samples in `ahead`. Every shape of tile adds in the same order, so equal neurons tie exactly.
@@ -24,7 +41,7 @@ struct ScoreRows {
     struct Work {
         Neurons<T> neurons;
         const T* const* rows;
-        const T* const* ahead;
+        Ahead<T> ahead;
         Index count;
         T* scores;
         Index stride;
@@ -32,26 +49,26 @@ struct ScoreRows {
 
     template <int Lanes, class T>
     PERCEPTRON_INLINE static void run(const Work<T>* work) {
-        // Sixteen sums need the 32 registers of AVX-512.
-        constexpr int widest = Lanes == 1 ? 1 : sizeof(T) * Lanes == 64 ? 4 : 2;
+        // Sixteen sums need the 32 registers of AVX-512; twelve just fit the 16 of the others.
+        constexpr int widest = Lanes == 1 ? 1 : sizeof(T) * Lanes == 64 ? 4 : 3;
         from<Lanes, widest>(Work<T>(*work), 0, 0);
     }
 
     /// Each group of neurons fetches its share of a tile's rows.
     template <int Lanes, int Width, class T>
     PERCEPTRON_INLINE static void from(const Work<T>& work, Index first, Index fetched) {
-        for (; first + Width <= work.neurons.count; first += Width) {
+        for (; fills_tile(work.neurons.count - first, Width); first += Width) {
             Index share = 0;
             while ((fetched + share + 1) * work.neurons.count <= (first + Width) * tile_rows) ++share;
             for (Index r = 0; r < work.count; r += tile_rows)
-                tile<Lanes, Width>(work, first, r, work.ahead + r + fetched, share);
+                tile<Lanes, Width>(work, first, r, work.ahead + (r + fetched), share);
             fetched += share;
         }
-        if constexpr (Width > 1) from<Lanes, Width / 2>(work, first, fetched);
+        if constexpr (Width > 1) from<Lanes, Width - 1>(work, first, fetched);
     }
 
     template <int Lanes, int Width, class T>
-    PERCEPTRON_INLINE static void tile(const Work<T>& work, Index first, Index row, const T* const* ahead,
+    PERCEPTRON_INLINE static void tile(const Work<T>& work, Index first, Index row, Ahead<T> ahead,
                                        Index share) {
         using V = Pack<T, Lanes>;
         constexpr int count = Width * tile_rows;
@@ -68,7 +85,7 @@ struct ScoreRows {
             for (int r = 0; r < tile_rows; ++r) {
                 V x;
                 load(x, work.rows[row + r] + at);
-                if (r < share) prefetch(ahead[r] + at + overlap);
+                if (r < share) ahead.fetch(r, at + overlap);
                 PERCEPTRON_UNROLL
                 for (int k = 0; k < Width; ++k) sums[k * tile_rows + r] += w[k] * x;
             }
@@ -77,12 +94,17 @@ struct ScoreRows {
         for (; j + Lanes <= neurons.inputs; j += Lanes) multiply(j, 0);
         if (Lanes > 1 && j < neurons.inputs) multiply(neurons.inputs - Lanes, j + Lanes - neurons.inputs);
 
-        constexpr int together = count < Lanes ? count : Lanes;
-        T dots[16];
+        constexpr int together = std::min<int>(Lanes, std::bit_floor(unsigned{count}));
+        constexpr int whole = count / together * together;
+        T dots[24];
         PERCEPTRON_UNROLL
-        for (int i = 0; i < count; i += together) {
+        for (int i = 0; i < whole; i += together) {
             fold_sums<Lanes, together>(sums + i);
             store(dots + i, sums[i]);
+        }
+        if constexpr (whole < count) {
+            fold_sums<Lanes, count - whole>(sums + whole);
+            store(dots + whole, sums[whole]);
         }
         PERCEPTRON_UNROLL
         for (int i = 0; i < count; i += group<Lanes>) {
@@ -96,8 +118,8 @@ struct ScoreRows {
 };
 
 template <class T>
-void score_rows(const Neurons<T>& neurons, const T* const* rows, const T* const* ahead, Index count,
-                T* scores, Index stride) {
+void score_rows(const Neurons<T>& neurons, const T* const* rows, Ahead<T> ahead, Index count, T* scores,
+                Index stride) {
     const ScoreRows::Work<T> work{neurons, rows, ahead, count, scores, stride};
     run<ScoreRows, T>(neurons.inputs, &work);
 }

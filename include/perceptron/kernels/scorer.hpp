@@ -13,12 +13,6 @@ Index rows_together(Index neurons, Index inputs) {
     return bytes <= 1024 || (neurons >= 16 && neurons * bytes > 256 * 1024) ? 16 : bytes <= 2048 ? 8 : 4;
 }
 
-/// How many rows ahead to fetch, to cover the time that memory takes.
-template <class T>
-Index rows_ahead(Index inputs, Index together) {
-    return std::clamp<Index>(4096 / (inputs * Index{sizeof(T)}), std::min<Index>(together, 64), 64);
-}
-
 /// `values[sample * stride + input]`, or by columns `values[input * stride + sample]`.
 template <class T>
 struct Grid {
@@ -58,7 +52,8 @@ public:
             columns_.resize(neurons_.inputs * strip<T>);
             transpose(rows, grid_.stride, strip<T>, neurons_.inputs, columns_.data(), strip<T>);
             x = {columns_.data(), strip<T>};
-            ahead = {rows + (first + 3 * strip<T> <= samples_ ? 2 * strip<T> * grid_.stride : 0), strip<T>};
+            const Index later = (neurons_.inputs > 32 ? 1 : 2) * strip<T>;
+            ahead = {rows + (first + later + strip<T> <= samples_ ? later * grid_.stride : 0), strip<T>};
         } else {
             return false;
         }
@@ -68,16 +63,17 @@ public:
 
     void by_rows(const RowList<T>& rows, T* scores, Index stride) const {
         const Index together = rows_together<T>(neurons_.count, neurons_.inputs);
-        const Index ahead = rows_ahead<T>(neurons_.inputs, together);
         for (Index i = 0; i < rows.count; i += together) {
-            score_rows(neurons_, rows.starts + i, rows.starts + i + ahead, std::min(together, rows.count - i),
+            score_rows(neurons_, rows.starts + i, rows.ahead + i, std::min(together, rows.count - i),
                        scores + i, stride);
         }
     }
 
 private:
-    /// With short rows, turning them into columns costs less than summing across lanes.
-    bool narrow() const { return neurons_.inputs * Index{sizeof(T)} <= (neurons_.count < 12 ? 256 : 512); }
+    /// With short rows or many neurons, turning them into columns costs less than summing across lanes.
+    bool narrow() const {
+        return neurons_.inputs * Index{sizeof(T)} <= std::clamp<Index>(40 * neurons_.count, 256, 2048);
+    }
 
     Neurons<T> neurons_;
     Grid<T> grid_;

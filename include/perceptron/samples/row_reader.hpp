@@ -13,37 +13,61 @@ public:
     template <class Use>
     void read(const Samples<T>& samples, Order order, Use use) {
         for (Index done = 0; done < order.count;) {
-            const Order part = next(samples, order, done);
-            use(part, kernels::RowList<T>{starts_.data(), part.count, order.listed()});
-            done += part.count;
+            const Order rest = order.part(done, order.count);
+            const kernels::RowList<T> rows =
+                samples.grid().has_rows() ? in_place(samples, rest) : copied(samples, rest);
+            use(rest.part(0, rows.count), rows);
+            done += rows.count;
         }
     }
 
 private:
-    Order next(const Samples<T>& samples, Order order, Index done) {
+    kernels::RowList<T> in_place(const Samples<T>& samples, Order rest) {
+        const T* const values = samples.grid().values;
+        const Index stride = samples.grid().stride;
+        const Index count = std::min<Index>(rest.count, 1024);
+        // Far enough to cover the time that memory takes.
+        const Index ahead = std::clamp<Index>(16384 / (samples.inputs() * Index{sizeof(T)}), 16, 224);
+        starts_.resize(count + ahead + 32);
+        // What follows in a list is likely to be read next.
+        const Index known =
+            std::min(starts_.size(), rest.listed() ? size_of(rest.list) - rest.first : rest.count);
+        const T** const starts = starts_.data();
+        for (Index i = 0; i < known; ++i) starts[i] = values + rest[i] * stride;
+        std::fill(starts + known, starts_.end(), starts[known - 1]);
+        return {starts, count, {starts + ahead}, rest.listed() ? 0 : stride};
+    }
+
+    kernels::RowList<T> copied(const Samples<T>& samples, Order rest) {
         const kernels::Grid<T>& grid = samples.grid();
         const Index stride = padded<T>(samples.inputs());
         const Index bytes = stride * Index{sizeof(T)};
-        const Index least = bytes <= 8192 || grid.by_columns ? 64 : 16;
-        const Order part =
-            order.part(done, grid.has_rows() ? 1024 : std::clamp<Index>(4096 / bytes * 64, least, 1024));
-        starts_.resize(part.count + kernels::RowList<T>::slack);
-        if (grid.has_rows()) {
-            // What follows in a list is likely to be read next.
-            const Index known = order.listed() ? size_of(order.list) - order.first : order.count;
-            for (Index i = 0; i < starts_.size(); ++i)
-                starts_[i] = grid.values + order[std::min(done + i, known - 1)] * grid.stride;
-        } else {
-            copies_.resize(part.count * stride);
-            samples.copy(part, {copies_.data(), part.count, samples.inputs(), Eigen::OuterStride<>(stride)});
-            for (Index i = 0; i < starts_.size(); ++i)
-                starts_[i] = &copies_[std::min(i, part.count - 1) * stride];
-        }
-        return part;
+        // Columns are read in runs of a few cache lines, while the next are on their way.
+        const Index most = grid.by_columns
+                               ? std::clamp<Index>(1024 / bytes * 32, bytes <= 4096 ? 32 : 64, 512)
+                               : std::clamp<Index>(4096 / bytes * 64, bytes <= 8192 ? 64 : 16, 1024);
+        const Order part = rest.part(0, most);
+        copies_.resize(part.count * stride);
+        starts_.resize(part.count + 32);
+        for (Index i = 0; i < starts_.size(); ++i)
+            starts_[i] = &copies_[std::min(i, part.count - 1) * stride];
+        samples.copy(part, {copies_.data(), part.count, samples.inputs(), Eigen::OuterStride<>(stride)});
+        kernels::RowList<T> rows{starts_.data(), part.count, {starts_.data()}, stride};
+        if (grid.values == nullptr || rest.listed() || rest.count < 2 * most) return rows;
+        // Between them, the rows of this chunk fetch every cache line of the next.
+        const Index line = in_whole_vectors<T>(1);
+        const Index lines = most / line;
+        next_.resize(most + 32);
+        for (Index i = 0; i < next_.size(); ++i)
+            next_[i] = grid.values + rest[most] + i % lines * line + line - 1 +
+                       std::min(i / lines, samples.inputs() - 1) * grid.stride;
+        rows.ahead = {next_.data(), grid.stride};
+        return rows;
     }
 
     Buffer<T> copies_;
     Buffer<const T*> starts_;
+    Buffer<const T*> next_;
 };
 
 /// Calls `use(place in order, row)` for each of some dense samples.
@@ -51,7 +75,7 @@ template <Number T, class Use>
 void for_each_dense_row(const Samples<T>& samples, Order order, Use use) {
     RowReader<T>().read(samples, order, [&](Order part, const kernels::RowList<T>& rows) {
         for (Index i = 0; i < part.count; ++i) {
-            if (rows.scattered) kernels::prefetch(rows.starts[i + 4], samples.inputs());
+            if (rows.stride == 0) kernels::prefetch(rows.starts[i + 4], samples.inputs());
             use(part.first - order.first + i, DenseRow<T>{{rows.starts[i], extent(samples.inputs())}});
         }
     });

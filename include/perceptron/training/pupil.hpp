@@ -127,14 +127,11 @@ private:
         if (!dense_) dense_.emplace(shape.count, shape.inputs, scaling_);
         reader_.read(examples_.samples, order, [&](Order part, const kernels::RowList<T>& rows) {
             const Index first = part.first - order.first;
-            labels_.resize(part.count + kernels::DenseLoop<T>::most_rows);
-            for (Index i = 0; i < labels_.size(); ++i)
-                labels_[i] = i < part.count ? examples_.labels[part[i]] : 0;
             dense_->present(
                 {weights.all().data(), lag ? lag->all().data() : nullptr, clock + static_cast<double>(first),
                  shape.count, shape.inputs, shape.stride},
                 // The limit is generous, so that rounding hides no sample.
-                rows, labels_.data(), static_cast<T>(drill.stepper.wanted() * (1 + 1e-6)),
+                rows, labels_of(part), static_cast<T>(drill.stepper.wanted() * (1 + 1e-6)),
                 drill.leads.empty() ? nullptr : &drill.leads[extent(first)], drill.rivals,
                 [&, first, neurons = shape.count](Index i, int round, int label, int rival, T own, T other,
                                                   auto squared_norm) {
@@ -143,6 +140,16 @@ private:
                 },
                 [&](Index i, std::span<const T> values) { learn_row(first + i, DenseRow<T>{values}); });
         });
+    }
+
+    /// With some more that can be read.
+    const int* labels_of(Order part) {
+        const Index size = part.count + kernels::DenseLoop<T>::most_rows;
+        if (!part.listed() && part.first + size <= examples_.labels.size())
+            return &examples_.labels[part.first];
+        labels_.resize(size);
+        for (Index i = 0; i < size; ++i) labels_[i] = i < part.count ? examples_.labels[part[i]] : 0;
+        return labels_.data();
     }
 
     const Examples<T>& examples_;
