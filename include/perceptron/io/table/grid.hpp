@@ -74,7 +74,8 @@ public:
     /// A block has at most `most_rows`.
     CellGrid(Index columns, Index most_rows)
         : columns_(extent(columns)),
-          shift_(std::countr_zero(std::bit_floor(extent(std::clamp<Index>(131072 / columns, 1, most_rows))))),
+          shift_(std::countr_zero(
+              std::bit_floor(extent(std::clamp<Index>(131072 / std::max<Index>(columns, 1), 1, most_rows))))),
           // Columns a power of two apart would push each other out of the cache.
           stride_(block_rows() + (block_rows() >= 64 ? 8 : 0)) {}
 
