@@ -1,6 +1,6 @@
 // Times a saved classifier.
 //   calls MODEL FILE          the seconds for the probabilities of all the rows, once they are read
-//   calls MODEL FILE LABEL    the microseconds for one predict, answer, explain and correct, and for loading
+//   calls MODEL FILE LABEL    the seconds for one predict, answer, explain and correct, and for loading
 
 #include <cstdio>
 #include <perceptron/io/classifier.hpp>
@@ -14,7 +14,7 @@ int main(int count, char** arguments) {
     const auto classifier = load<Classifier>(arguments[1]);
     if (count == 3) {
         const Dataset data = classifier.encoding().read(arguments[2]);
-        std::printf("%g\n", bench::best_times({[&] { bench::keep(classifier.probabilities(data)); }})[0]);
+        std::printf("%g\n", bench::typical_times({[&] { bench::keep(classifier.probabilities(data)); }})[0]);
         return 0;
     }
     const Table test(arguments[2], {.label = arguments[3]});
@@ -33,12 +33,12 @@ int main(int count, char** arguments) {
     };
     Classifier pupil = classifier;
     const std::vector<double> times =
-        bench::best_times({each([&](std::size_t i) { return classifier.predict(rows[i]); }),
-                           each([&](std::size_t i) { return classifier.answer(rows[i]); }),
-                           each([&](std::size_t i) { return classifier.explain(rows[i]); }),
-                           each([&](std::size_t i) { return pupil.correct(rows[i], labels[i]); }),
-                           [&] { bench::keep(load<Classifier>(arguments[1])); }});
+        bench::typical_times({each([&](std::size_t i) { return classifier.predict(rows[i]); }),
+                              each([&](std::size_t i) { return classifier.answer(rows[i]); }),
+                              each([&](std::size_t i) { return classifier.explain(rows[i]); }),
+                              each([&](std::size_t i) { return pupil.correct(rows[i], labels[i]); }),
+                              [&] { bench::keep(load<Classifier>(arguments[1])); }});
     for (std::size_t call = 0; call < 4; ++call)
-        std::printf("| %.1f ", 1e6 * times[call] / static_cast<double>(rows.size()));
-    std::printf("| %.0f |\n", 1e6 * times[4]);
+        std::printf("%g ", times[call] / static_cast<double>(rows.size()));
+    std::printf("%g\n", times[4]);
 }

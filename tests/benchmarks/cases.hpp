@@ -54,11 +54,10 @@ public:
         for (const Peer& peer : peers) {
             if (peer.job) jobs.push_back(peer.job);
         }
-        const std::vector<double> times = best_times(jobs);
+        const std::vector<double> times = typical_times(jobs);
         auto time = times.begin() + 2;
         for (Peer& peer : peers) {
             if (peer.job) peer.seconds = *time++;
-            if (peer.name == "mlpack") over_mlpack.push_back(peer.seconds / times[0]);
         }
         const Peer& best = *std::min_element(
             peers.begin(), peers.end(), [](const Peer& a, const Peer& b) { return a.seconds < b.seconds; });
@@ -70,8 +69,6 @@ public:
         std::puts(" |");
         std::fflush(stdout);
     }
-
-    std::vector<double> over_mlpack;
 
 private:
     std::regex filter_;
@@ -112,6 +109,37 @@ inline void share(const Labelled<SparseRows<float>>& data) {
     dump("labels", data.y.data(), data.y.size());
 }
 
+/// Thirty measurements, of which `words` are categories, and a label.
+inline void write_table(Index rows, Index words) {
+    const auto data = typical<float>(rows, 30, 4);
+    std::ofstream file("table.csv");
+    for (Index i = 0; i < rows; ++i) {
+        for (Index j = 0; j < 30; ++j) {
+            if (j < words) file << "kind" << std::lround(data.x(i, j)) << ',';
+            if (j >= words) file << std::round(data.x(i, j) * 10000) / 100 << ',';
+        }
+        file << "class" << data.y[i] << '\n';
+    }
+}
+
+/// Messages of made-up words, the commoner of which are far commoner. One word in four leans to the class.
+inline std::vector<std::pair<int, std::string>> messages(Index count, int classes) {
+    Draw draw(1);
+    std::vector<std::pair<int, std::string>> all(static_cast<std::size_t>(count));
+    for (auto& [label, text] : all) {
+        label = draw.between(0, classes - 1);
+        for (int words = draw.between(5, 40); words > 0; --words, text += ' ') {
+            const auto rank = static_cast<std::uint64_t>(std::pow(50000, draw.uniform()));
+            Random letters{rank * 1000 +
+                           static_cast<std::uint64_t>(rank > 30 && draw.between(0, 3) == 0 ? label : 0)};
+            for (std::size_t left = 2 + letters.below(7); left > 0; --left)
+                text += "eetaoinshrdlucmfwp"[letters.below(18)];
+        }
+    }
+    return all;
+}
+
+void layer_cases(Cases& cases);
 void model_cases(Cases& cases);
 void training_cases(Cases& cases);
 void file_cases(Cases& cases);

@@ -23,33 +23,46 @@ Labelled<Rows<float>> noisy_planes(const Shape& shape) {
     return data;
 }
 
-/// Prints a row of the table. Returns the logarithm of the speed-up, and the lead in accuracy.
-template <class Data>
-Eigen::Array2d compare(const char* kind, const Data& all) {
+/// Prints two cells of the table. Returns the logarithm of the speed-up, and the lead in accuracy.
+template <class Matrix, class Data>
+Eigen::Array2d compare_as(const Data& all, const std::string& scalar) {
     const Data train = all.part(0, all.y.size() - tested);
     const Data test = all.part(train.y.size(), tested);
-    share(all);
-    run_command("./python peers.py held_out " + std::to_string(tested) + " > result");
+    run_command("./python peers.py held_out " + std::to_string(tested) + " " + scalar + " > result");
     double their_time = 0;
     double their_accuracy = 0;
     std::ifstream("result") >> their_accuracy >> their_time;
 
-    MulticlassPerceptron<float> model(train.x.cols(), train.classes);
-    const double time = best_times({[&] { model.fit(train.x, train.y); }})[0];
+    using Scalar = typename Matrix::Scalar;
+    const Matrix x = train.x.template cast<Scalar>();
+    MulticlassPerceptron<Scalar> model(x.cols(), train.classes);
+    const double time = typical_times({[&] { model.fit(x, train.y); }})[0];
     const double right = 100 * accuracy(test.y, model.predict(test.x));
-    std::printf("| %s, %td x %td x %d | %.3g | %.1fx | %.1f | %.1f |\n", kind, train.x.rows(), train.x.cols(),
-                train.classes, time * 1e3, their_time / time, right, their_accuracy);
-    std::fflush(stdout);
+    std::printf("| %.3g ms, %.1fx | %.1f / %.1f ", time * 1e3, their_time / time, right, their_accuracy);
     return {std::log(their_time / time), right - their_accuracy};
+}
+
+/// In the types that most people write, and then in the fastest.
+template <class Matrix>
+Eigen::Array4d compare(const char* kind, const Labelled<Matrix>& all) {
+    using Usual = std::conditional_t<std::same_as<Matrix, Rows<float>>, Eigen::MatrixXd, SparseRows<double>>;
+    share(all);
+    std::printf("| %s, %td x %td x %d ", kind, all.x.rows() - tested, all.x.cols(), all.classes);
+    Eigen::Array4d result;
+    result.head(2) = compare_as<Usual>(all, "float64");
+    result.tail(2) = compare_as<Matrix>(all, "float32");
+    std::puts("|");
+    std::fflush(stdout);
+    return result;
 }
 
 }  // namespace
 
 int main() {
     std::puts(
-        "| samples x inputs x classes | ms | its time over ours | our accuracy | its accuracy "
+        "| samples x inputs x classes | `MatrixXd` | accuracy: ours / its | row-major `float` | accuracy "
         "|\n|---|---|---|---|---|");
-    std::vector<Eigen::Array2d> results;
+    std::vector<Eigen::Array4d> results;
     for (const Shape& shape : {Shape{60000, 784, 10},
                                {15000, 333, 57},
                                {12000, 1500, 7},
@@ -67,14 +80,13 @@ int main() {
     for (const Shape& shape : {Shape{50000, 30000, 6}, {100000, 200000, 2}, {20000, 5000, 40}})
         results.push_back(
             compare("sparse", documents<float>(shape.samples + tested, shape.inputs, 20, shape.classes, 1)));
-    Eigen::Array2d mean = Eigen::Array2d::Zero();
-    Eigen::Array2d worst = results[0];
-    for (const Eigen::Array2d& result : results) {
+    Eigen::Array4d mean = Eigen::Array4d::Zero();
+    Eigen::Array4d worst = results[0];
+    for (const Eigen::Array4d& result : results) {
         mean += result / static_cast<double>(results.size());
         worst = worst.min(result);
     }
-    std::printf(
-        "\nThe geometric mean is %.1fx, and the least %.1fx. Our accuracy leads by %.2f points on average, "
-        "and trails by %.2f at most.\n",
-        std::exp(mean[0]), std::exp(worst[0]), mean[1], std::max(0.0, -worst[1]));
+    for (const auto& [name, row] : {std::pair("mean", mean), std::pair("worst", worst)})
+        std::printf("| **%s** | %.1fx | %+.1f | %.1fx | %+.1f |\n", name, std::exp(row[0]), row[1],
+                    std::exp(row[2]), row[3]);
 }

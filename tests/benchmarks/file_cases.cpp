@@ -10,19 +10,6 @@
 namespace bench {
 namespace {
 
-/// Thirty measurements, of which `words` are categories, and a label.
-void write_table(Index rows, Index words) {
-    const auto data = typical<float>(rows, 30, 4);
-    std::ofstream file("table.csv");
-    for (Index i = 0; i < rows; ++i) {
-        for (Index j = 0; j < 30; ++j) {
-            if (j < words) file << "kind" << std::lround(data.x(i, j)) << ',';
-            if (j >= words) file << std::round(data.x(i, j) * 10000) / 100 << ',';
-        }
-        file << "class" << data.y[i] << '\n';
-    }
-}
-
 void read_table(Cases& cases, const std::string& name, Index rows, Index words) {
     if (!cases.start(name + ", " + std::to_string(rows) + " x 31")) return;
     write_table(rows, words);

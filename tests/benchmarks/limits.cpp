@@ -34,7 +34,7 @@ void read_once(const void* memory, std::size_t bytes) {
 double peak_rate(std::size_t scalar_bytes) {
     constexpr int rounds = 1000000;
     constexpr std::size_t chains = 12;
-    const double time = best_times({[] {
+    const double time = typical_times({[] {
         const volatile float seed = 0.5F;
         const Vector factor = seed - Vector{};
         std::array<Vector, chains> sums{};

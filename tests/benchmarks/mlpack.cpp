@@ -23,6 +23,22 @@ MlpackJobs mlpack_jobs(const Problem<T>& problem, std::size_t epochs) {
             },
             [=] {
                 for (std::size_t i = 0; i < problem.samples; ++i) keep(model->Classify(data->col(i)));
+            },
+            [=] {
+                constexpr std::size_t together = 1024;
+                std::vector<int> predicted(problem.samples);
+                const arma::Mat<T> weights = model->Weights().t();
+                arma::Mat<T> scores;
+                for (std::size_t first = 0; first < problem.samples; first += together) {
+                    const arma::Mat<T> part(data->colptr(first), problem.inputs,
+                                            std::min(together, problem.samples - first), false, true);
+                    scores = weights * part;
+                    scores.each_col() += model->Biases();
+                    for (std::size_t i = 0; i < part.n_cols; ++i)
+                        predicted[first + i] = static_cast<int>(
+                            std::max_element(scores.begin_col(i), scores.end_col(i)) - scores.begin_col(i));
+                }
+                keep(predicted);
             }};
 }
 

@@ -23,11 +23,10 @@ void dense(Cases& cases, Call call, Index samples, Index inputs, int classes) {
     plain.weights = model.weights();
     MlpackJobs mlpack;
     if constexpr (std::floating_point<T>) mlpack = mlpack_jobs(problem_of(data), 1);
-    const auto measure = [&](const Job& ours, const Job& eigen, const Job& theirs) {
-        cases.measure(ours,
-                      theirs ? std::vector<Peer>{{"Eigen", eigen}, {"mlpack", theirs}}
-                             : std::vector<Peer>{{"Eigen", eigen}},
-                      floor_of(data.x, classes));
+    const auto measure = [&](const Job& ours, const Job& eigen, const Job& theirs, const Job& blas = {}) {
+        std::vector<Peer> peers{{"Eigen", eigen}, {"mlpack", theirs}, {"BLAS", blas}};
+        std::erase_if(peers, [](const Peer& peer) { return !peer.job; });
+        cases.measure(ours, peers, floor_of(data.x, classes));
     };
     const auto each = [&](auto use) -> Job {
         return [=] {
@@ -37,10 +36,10 @@ void dense(Cases& cases, Call call, Index samples, Index inputs, int classes) {
     if (call == Call::epoch) measure(epoch, plain_epoch, mlpack.train);
     if (call == Call::predict)
         measure([&] { keep(model.predict(data.x)); }, [&] { keep(plain.predict_all(data.x)); },
-                mlpack.predict);
+                mlpack.predict, mlpack.multiply);
     if (call == Call::predict_columns)
         measure([&] { keep(model.predict(columns)); }, [&] { keep(plain.predict_all(columns)); },
-                mlpack.predict);
+                mlpack.predict, mlpack.multiply);
     if (call == Call::predict_each) {
         measure(each([&](Index i) { return model.predict(data.x.row(i)); }),
                 each([&](Index i) { return plain.predict(data.x.row(i)); }), mlpack.predict_each);

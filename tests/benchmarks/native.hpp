@@ -20,6 +20,8 @@ struct MlpackJobs {
     std::function<void()> train;    ///< from zero
     std::function<void()> predict;  ///< the whole batch
     std::function<void()> predict_each;
+    std::function<void()>
+        multiply;  ///< the batch by BLAS matrix products on parts that fit a cache, and the winners
 };
 
 template <class T>

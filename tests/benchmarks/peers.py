@@ -2,28 +2,24 @@
 
 import os
 import sys
-import time
 import warnings
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_matrix
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.kernel_approximation import RBFSampler
 from sklearn.linear_model import LogisticRegression, Perceptron, SGDClassifier
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import QuantileTransformer, SplineTransformer, StandardScaler
 from sklearn.svm import SVC
+from timing import typical
 
 
 def seconds(job):
-    start = time.perf_counter()
-    job()
-    return time.perf_counter() - start
-
-
-def best(job):
-    first = seconds(job)
-    return first if first > 2 else min(first, seconds(job), seconds(job))
+    return typical(job)[1]
 
 
 def data():
@@ -36,14 +32,15 @@ def data():
 
 def fit(model):
     x, y = data()
-    return best(lambda: model.fit(x, y))
+    return seconds(lambda: model.fit(x, y))
 
 
 def held_out():
     """Prints the accuracy on the last rows, which it does not train on."""
     (x, y), tested, model = data(), int(sys.argv[2]), LogisticRegression()
+    x = x.astype(sys.argv[3])
     train = x[:-tested], y[:-tested]
-    time_taken = best(lambda: model.fit(*train))
+    time_taken = seconds(lambda: model.fit(*train))
     print(100 * model.score(x[-tested:], y[-tested:]))
     return time_taken
 
@@ -67,7 +64,7 @@ def stream():
         for first in range(0, len(y), 10000):
             model.partial_fit(x[first : first + 10000], y[first : first + 10000], classes=classes)
 
-    return best(job)
+    return seconds(job)
 
 
 def svc():
@@ -77,6 +74,18 @@ def svc():
     with open("svc_predict", "w") as file:
         print(seconds(lambda: model.predict(test)), file=file)
     return training
+
+
+def transform(layer):
+    """Shapes it, and gives the units of all the samples."""
+    x, y = data()
+    return seconds(lambda: getattr(layer.fit(x, y), "transform" if hasattr(layer, "transform") else "apply")(x))
+
+
+def words():
+    texts = open("texts").read().splitlines()
+    groups = TfidfVectorizer(ngram_range=(1, 2)), TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5))
+    return seconds(lambda: [group.fit_transform(texts) for group in groups])
 
 
 def pipeline():
@@ -98,8 +107,13 @@ TASKS = {
     "separate": separate,
     "stream": stream,
     "svc": svc,
-    "read_csv": lambda: best(lambda: pd.read_csv("table.csv", header=None)),
-    "pipeline": lambda: best(pipeline),
+    "read_csv": lambda: seconds(lambda: pd.read_csv("table.csv", header=None)),
+    "quantiles": lambda: transform(QuantileTransformer(n_quantiles=100)),
+    "splines": lambda: transform(SplineTransformer(n_knots=15, degree=1, knots="quantile")),
+    "trees": lambda: transform(ExtraTreesClassifier(64, max_depth=10, bootstrap=True, max_samples=4096)),
+    "waves": lambda: transform(RBFSampler(n_components=1024)),
+    "words": words,
+    "pipeline": lambda: seconds(pipeline),
 }
 
 warnings.simplefilter("ignore")

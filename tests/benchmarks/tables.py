@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
-from timing import best
+from timing import typical
 
 # The file, its label, and whether it has a header. A number is a place from 1.
 TABLES = """real/audit.csv|Risk real/cicids_heartbleed.csv|YY real/cicids_sample.csv|53 real/clamp.csv|class
@@ -92,8 +92,8 @@ def compare(classify, calls, path, label, header):
         model.booster_.save_model("lightgbm.txt")
         return model, model.predict_proba(tests), x, y, tests, truth, known
 
-    (model, chances, x, y, tests, truth, known), their_time = best(boost)
-    their_prediction = best(lambda: model.predict_proba(tests))[1]
+    (model, chances, x, y, tests, truth, known), their_time = typical(boost)
+    their_prediction = typical(lambda: model.predict_proba(tests))[1]
     boosted = quality(chances, list(model.classes_), truth)
 
     numbers = [name for name in x if x[name].dtype != "category"]
@@ -110,7 +110,7 @@ def compare(classify, calls, path, label, header):
         def run(*words):
             return subprocess.run([classify, *words], check=True, capture_output=True, text=True).stdout
 
-        seconds = best(lambda: run("train", "train.csv", "--label", label, "--test", "test.csv", "--model", "model", *options))[1]
+        seconds = typical(lambda: run("train", "train.csv", "--label", label, "--test", "test.csv", "--model", "model", *options))[1]
         answers = pd.read_csv(io.StringIO(run("predict", "model", "test.csv", "--probabilities")))
         classes = [name.removeprefix("'") if name.startswith("''") else name for name in answers.columns[1:]]
         return *quality(answers.iloc[:, 1:].to_numpy()[known], classes, truth), seconds
@@ -135,3 +135,6 @@ for file, label, *bare in (entry.split("|") for entry in TABLES):
 means = np.mean(results, 0)
 means[4:6] = np.exp(np.log(np.array(results)[:, 4:6]).mean(0))
 show("**mean**", means)
+all_ = np.array(results)
+print(f"\nAt worst, training is {all_[:, 4].min():.1f}x and prediction {all_[:, 5].min():.1f}x; the accuracy trails LightGBM's by "
+      f"{(all_[:, 2] - all_[:, 0]).max():.1f} points, and with --linear logistic regression's by {(all_[:, 8] - all_[:, 6]).max():.1f}.")

@@ -18,7 +18,7 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.svm import LinearSVC
-from timing import best
+from timing import typical
 
 
 def run(*words):
@@ -60,9 +60,9 @@ def compare(classify, train, test):
     _, texts = read(test)
     write("lines.txt", texts)
     write("tidy.txt", map(tidy, texts))
-    accuracies, times = zip(best(ours), best(fast), best(svm))
-    prediction = best(lambda: run("fasttext", "predict", "fast.bin", "tidy.txt"))[1]
-    prediction /= best(lambda: run(classify, "predict", "model", "lines.txt"))[1]
+    accuracies, times = zip(typical(ours), typical(fast), typical(svm))
+    prediction = typical(lambda: run("fasttext", "predict", "fast.bin", "tidy.txt"))[1]
+    prediction /= typical(lambda: run(classify, "predict", "model", "lines.txt"))[1]
     return [*accuracies, times[0], times[1] / times[0], times[2] / times[0], prediction, os.path.getsize("model") / 1e6]
 
 

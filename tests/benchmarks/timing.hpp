@@ -22,19 +22,24 @@ inline double seconds(const Job& job, int repeats = 1) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / repeats;
 }
 
-/// Each job's best time in seconds, over five rounds (two, for jobs that take seconds).
-/// A short job is repeated until a round of it lasts 5 ms.
-inline std::vector<double> best_times(const std::vector<Job>& jobs) {
-    std::vector<double> best(jobs.size());
-    std::transform(jobs.begin(), jobs.end(), best.begin(), [](const Job& job) { return seconds(job); });
-    const int rounds = *std::max_element(best.begin(), best.end()) > 1 ? 1 : 4;
+inline double median(std::vector<double> values) {
+    std::sort(values.begin(), values.end());
+    return values[values.size() / 2];
+}
+
+/// Each job's median time in seconds, over five rounds after a first that warms up. Jobs that take seconds
+/// get one round. A short job is repeated until a round of it lasts 5 ms.
+inline std::vector<double> typical_times(const std::vector<Job>& jobs) {
+    std::vector<double> times(jobs.size());
+    std::transform(jobs.begin(), jobs.end(), times.begin(), [](const Job& job) { return seconds(job); });
+    const int rounds = *std::max_element(times.begin(), times.end()) > 1 ? 1 : 5;
+    std::vector<std::vector<double>> all(jobs.size());
     for (int round = 0; round < rounds; ++round) {
-        for (std::size_t i = 0; i < jobs.size(); ++i) {
-            best[i] =
-                std::min(best[i], seconds(jobs[i], static_cast<int>(std::clamp(0.005 / best[i], 1.0, 1e5))));
-        }
+        for (std::size_t i = 0; i < jobs.size(); ++i)
+            all[i].push_back(seconds(jobs[i], static_cast<int>(std::clamp(0.005 / times[i], 1.0, 1e5))));
     }
-    return best;
+    std::transform(all.begin(), all.end(), times.begin(), median);
+    return times;
 }
 
 }  // namespace bench

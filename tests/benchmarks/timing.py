@@ -1,11 +1,12 @@
+import statistics
 import time
 
 
-def best(job):
-    """The result, and the least time of up to three runs."""
+def typical(job):
+    """The result, and the median time of three runs; of one, if that takes over two seconds."""
     times = []
-    while len(times) < 3 and sum(times) < 2:
+    while len(times) < 3 and not (times and times[0] > 2):
         start = time.perf_counter()
         result = job()
         times.append(time.perf_counter() - start)
-    return result, min(times)
+    return result, statistics.median(times)

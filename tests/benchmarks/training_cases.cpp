@@ -42,20 +42,6 @@ void layer(Cases& cases) {
                   {{"RBF SVC", {}, std::stod(contents("svc_predict"))}});
 }
 
-void threads(Cases& cases) {
-    if (!cases.start<float>("predict on two threads", 30000, 400, 200)) return;
-    const auto data = typical<float>(30000, 400, 200);
-    const Model model(400, 200);
-    const auto on = [&](int count) -> Job {
-        return [&, count] {
-            Eigen::setNbThreads(count);
-            keep(model.predict(data.x));
-            Eigen::setNbThreads(1);
-        };
-    };
-    cases.measure(on(2), {{"one thread", on(1)}});
-}
-
 }  // namespace
 
 void training_cases(Cases& cases) {
@@ -117,7 +103,6 @@ void training_cases(Cases& cases) {
             [&] { model.fit(data.x, data.y, {}, {}, [](const Model&, const Report&) { return true; }); },
             {{"without one", [&] { model.fit(data.x, data.y); }}});
     }
-    threads(cases);
     layer(cases);
 }
 

@@ -234,8 +234,9 @@ private:
         }
         for (std::size_t tree = 0; tree < all_.roots.size(); ++tree) {
             int leaf = 0;
-            kernels::walk<1>(all_.nodes.data(), all_.leaves.data(), all_.roots[tree], all_.depths[tree],
-                             y.data(), 0, 1, &leaf, 0);
+            kernels::walk<1, float>(
+                {all_.nodes.data(), all_.leaves.data(), &all_.roots[tree], &all_.depths[tree], 1}, y.data(),
+                0, 1, &leaf);
             add(steps + random + leaf, 1);
         }
         return sums;

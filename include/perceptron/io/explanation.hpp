@@ -91,32 +91,45 @@ inline Eigen::VectorXd column_effects(const Network& network, const std::vector<
         }
         return effects;
     }
+    const auto cells = [&](auto&& row, Index g) {
+        return row.segment(groups[extent(g)].first, groups[extent(g)].count);
+    };
     Random random{0};
+    std::vector<std::vector<int>> ways;
     for (Index start = 0; start < typical.rows(); ++start) {
         std::vector<int> order = Order{size_of(groups)}.thinned(size_of(groups));
-        const auto cells = [&](auto&& row, int g) {
-            return row.segment(groups[extent(g)].first, groups[extent(g)].count);
-        };
         std::erase_if(order, [&](int g) { return cells(x, g) == cells(typical.row(start), g); });
         random.shuffle(order);
-        // A way through very many columns is taken in strides, whose change is shared evenly.
-        const Index strides = std::min(size_of(order), std::max<Index>((Index{1} << 22) / x.size(), 1));
-        const auto stride = [&](Index i) {
-            return std::span(order).subspan(
-                extent(i * size_of(order) / strides),
-                extent((i + 1) * size_of(order) / strides - i * size_of(order) / strides));
-        };
-        for (int way = 0; way < 2; ++way, std::reverse(order.begin(), order.end())) {
-            RowMatrix<double> path = typical.row(start).replicate(strides + 1, 1);
-            for (Index i = 0; i < strides; ++i) {
-                path.row(i + 1) = path.row(i);
-                for (const int g : stride(i)) cells(path.row(i + 1), g) = cells(x, g);
+        ways.push_back(order);
+        ways.emplace_back(order.rbegin(), order.rend());
+    }
+    // A way through very many columns is taken in strides, whose change is shared evenly.
+    const Index most_rows = std::max<Index>((Index{1} << 22) / x.size(), 1);
+    const auto strides = [&](Index way) { return std::min(size_of(ways[extent(way)]), most_rows); };
+    const auto stride = [&](Index way, Index i) {
+        return Order::of(ways[extent(way)]).slice(i, strides(way));
+    };
+    const Index together = std::max<Index>(most_rows / (size_of(groups) + 1), 1);
+    for (Index first = 0; first < size_of(ways); first += together) {
+        const Index end = std::min(first + together, size_of(ways));
+        Index count = 0;
+        for (Index way = first; way < end; ++way) count += 1 + strides(way);
+        RowMatrix<double> path(count, x.size());
+        for (Index way = first, row = 0; way < end; ++way, ++row) {
+            path.row(row) = typical.row(way / 2);
+            for (Index i = 0; i < strides(way); ++i, ++row) {
+                path.row(row + 1) = path.row(row);
+                const Order some = stride(way, i);
+                for (Index k = 0; k < some.count; ++k) cells(path.row(row + 1), some[k]) = cells(x, some[k]);
             }
-            const Eigen::MatrixXd z = network.dense_scores({"explain", path, path.cols()});
-            const Eigen::VectorXd leads = z.col(label) - z.col(rival);
-            for (Index i = 0; i < strides; ++i) {
-                for (const int g : stride(i))
-                    effects[g] += (leads[i + 1] - leads[i]) / static_cast<double>(stride(i).size());
+        }
+        const Eigen::MatrixXd z = network.dense_scores({"explain", path, path.cols()});
+        const Eigen::VectorXd leads = z.col(label) - z.col(rival);
+        for (Index way = first, row = 0; way < end; ++way, ++row) {
+            for (Index i = 0; i < strides(way); ++i, ++row) {
+                const Order some = stride(way, i);
+                for (Index k = 0; k < some.count; ++k)
+                    effects[some[k]] += (leads[row + 1] - leads[row]) / static_cast<double>(some.count);
             }
         }
     }

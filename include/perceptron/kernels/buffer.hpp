@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <new>
 #include <type_traits>
 #include <utility>
@@ -32,7 +33,7 @@ public:
     Bytes() = default;
     Bytes(const Bytes& other) { *this = other; }
     Bytes(Bytes&& other) noexcept { swap(other); }
-    PERCEPTRON_NOINLINE ~Bytes() { ::operator delete(data_, alignment); }
+    PERCEPTRON_NOINLINE ~Bytes() { ::operator delete(block_); }
 
     PERCEPTRON_NOINLINE Bytes& operator=(const Bytes& other) {
         if (this == &other) return *this;
@@ -57,23 +58,28 @@ public:
 
     PERCEPTRON_NOINLINE void reserve(std::size_t capacity) {
         if (capacity <= capacity_) return;
-        void* larger = ::operator new(capacity, alignment);
+        // Aligned by hand: the heap's own way is several times slower, which one row's call would feel.
+        std::size_t room = capacity + kernels::widest_bytes;
+        void* const block = ::operator new(room);
+        void* larger = block;
+        std::align(kernels::widest_bytes, capacity, larger, room);
         prefer_huge_pages(larger, capacity);
         if (size_ > 0) std::memcpy(larger, data_, size_);
-        ::operator delete(std::exchange(data_, larger), alignment);
+        ::operator delete(std::exchange(block_, block));
+        data_ = larger;
         capacity_ = capacity;
     }
 
 private:
-    static constexpr std::align_val_t alignment{kernels::widest_bytes};
-
     void swap(Bytes& other) noexcept {
+        std::swap(block_, other.block_);
         std::swap(data_, other.data_);
         std::swap(size_, other.size_);
         std::swap(capacity_, other.capacity_);
     }
 
-    void* data_ = nullptr;
+    void* block_ = nullptr;
+    void* data_ = nullptr;  ///< within it
     std::size_t size_ = 0;
     std::size_t capacity_ = 0;
 };

@@ -19,27 +19,48 @@ struct Node {
     static Node leaf(int number) { return {0, number, std::numeric_limits<T>::max()}; }
 };
 
-/// Sets `leaves[i * leaf_stride]` to the unit of the node that row i reaches in `depth` steps from `root`.
+/// Some trees, whose nodes are numbered together. `units` has the number of each leaf.
+template <class T>
+struct Forest {
+    const Node<T>* nodes;
+    const int* units;
+    const int* roots;
+    const int* depths;
+    Index trees;
+};
+
+/// Sets `leaves[row * trees + tree]` to the unit of the leaf that the row reaches. A step waits for the one
+/// before, so several walks go together: of different rows if there are enough, and otherwise of different
+/// trees.
 template <Index Together = 8, class T>
-void walk(const Node<T>* nodes, const int* units, int root, int depth, const T* rows, Index stride,
-          Index count, int* leaves, Index leaf_stride) {
-    for (Index first = 0; first < count; first += Together) {
-        const T* row[Together];
+void walk(const Forest<T>& forest, const T* rows, Index stride, Index count, int* leaves) {
+    const auto walk_some = [forest, rows, stride, leaves](auto row_of, auto tree_of,
+                                                          int depth) PERCEPTRON_INLINE_LAMBDA {
         int at[Together];
         PERCEPTRON_UNROLL
-        for (Index i = 0; i < Together; ++i) {
-            row[i] = rows + std::min(first + i, count - 1) * stride;
-            at[i] = root;
-        }
+        for (Index i = 0; i < Together; ++i) at[i] = forest.roots[tree_of(i)];
         for (int level = 0; level < depth; ++level) {
             PERCEPTRON_UNROLL
             for (Index i = 0; i < Together; ++i) {
-                const Node<T>& node = nodes[at[i]];
-                at[i] = node.next + int{row[i][node.input] > node.threshold};
+                const Node<T>& node = forest.nodes[at[i]];
+                at[i] = node.next + int{rows[row_of(i) * stride + node.input] > node.threshold};
             }
         }
-        for (Index i = 0; i < std::min(Together, count - first); ++i)
-            leaves[(first + i) * leaf_stride] = units[at[i]];
+        PERCEPTRON_UNROLL
+        for (Index i = 0; i < Together; ++i)
+            leaves[row_of(i) * forest.trees + tree_of(i)] = forest.units[at[i]];
+    };
+    const Index whole = count / Together * Together;
+    for (Index tree = 0; tree < forest.trees; ++tree) {
+        for (Index first = 0; first < whole; first += Together)
+            walk_some([=](Index i) { return first + i; }, [=](Index) { return tree; }, forest.depths[tree]);
+    }
+    for (Index row = whole; row < count; ++row) {
+        for (Index first = 0; first < forest.trees; first += Together) {
+            const Index end = std::min(first + Together, forest.trees);
+            walk_some([=](Index) { return row; }, [=](Index i) { return std::min(first + i, end - 1); },
+                      *std::max_element(forest.depths + first, forest.depths + end));
+        }
     }
 }
 

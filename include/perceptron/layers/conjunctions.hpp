@@ -63,11 +63,8 @@ public:
         const double work = 10 * detail::nanosecond * static_cast<double>(trees);
         detail::for_each_block(samples, {samples.size()}, work, [&](Index first, Block<const T> rows) {
             std::fill_n(&units.values[first * trees], rows.rows() * trees, 1);
-            for (std::size_t tree = 0; tree < roots_.size(); ++tree) {
-                kernels::walk(nodes_.data(), units_.data(), roots_[tree], depths_[tree], rows.data(),
-                              rows.outerStride(), rows.rows(),
-                              &units.indices[first * trees + static_cast<Index>(tree)], trees);
-            }
+            kernels::walk<8, T>({nodes_.data(), units_.data(), roots_.data(), depths_.data(), trees},
+                                rows.data(), rows.outerStride(), rows.rows(), &units.indices[first * trees]);
         });
         return {samples.call(), std::move(units).share(), leaves_};
     }

@@ -76,11 +76,8 @@ struct TableLayers {
         for (Index i = 0; i < samples.size(); ++i) {
             const detail::Order one{1, {}, i};
             const auto append = [&](Index first, const auto& part, detail::Order which) {
-                detail::for_each_row(part, which, [&](Index, const auto& row) {
-                    row.for_each([&](Index j, auto value) {
-                        if (value != 0) units.add(first + j, static_cast<T>(value));
-                    });
-                });
+                detail::for_each_row(part, which,
+                                     [&](Index, const auto& row) { units.add_nonzero(first, row); });
             };
             if (linear) append(0, samples, one);
             for_each_layer(squashed(samples, one),
@@ -110,18 +107,21 @@ struct TableLayers {
         }
         const RowMatrix<float> weights = p.weights().rightCols(p.inputs() - own).template cast<float>();
         const Eigen::VectorXf no_float_bias = Eigen::VectorXf::Zero(p.neurons());
-        constexpr Index together = 16384;
-        for (Index done = 0; done < samples.size(); done += together) {
-            for_each_layer(squashed(samples, detail::Order{samples.size()}.part(done, together)),
-                           [&](Index unit, const Samples<float>& units) {
-                               detail::score_batch<float>(
-                                   {&weights(0, unit - own), no_float_bias.data(), p.neurons(),
-                                    units.inputs(), weights.cols()},
-                                   units, [&](Index first, const ScoreBlock<float>& part) {
-                                       z.middleRows(done + first, part.rows()) += part.template cast<T>();
-                                   });
-                           });
-        }
+        // So few that their units stay in a cache.
+        constexpr Index together = 1024;
+        const detail::Order all{samples.size()};
+        detail::each_in_parallel(
+            (all.count + together - 1) / together, all.work(1000 * detail::nanosecond), [&](Index i) {
+                const detail::Order some = all.part(i * together, together);
+                for_each_layer(squashed(samples, some), [&](Index unit, const Samples<float>& units) {
+                    detail::score_batch<float>({&weights(0, unit - own), no_float_bias.data(), p.neurons(),
+                                                units.inputs(), weights.cols()},
+                                               units, [&](Index first, const ScoreBlock<float>& part) {
+                                                   z.middleRows(some.first + first, part.rows()) +=
+                                                       part.template cast<T>();
+                                               });
+                });
+            });
         return z;
     }
 

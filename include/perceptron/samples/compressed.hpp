@@ -54,6 +54,21 @@ struct CompressedCopy {
         return {span_of(indices).last(extent(count)), span_of(values).last(extent(count))};
     }
 
+    /// A row's values that are not zero, as the inputs from `first` on.
+    void add_nonzero(Index first, const auto& row) {
+        const Index before = values.size();
+        const auto room = extend(size_of(row.values));
+        // Which they are cannot be foreseen, so it takes no branch.
+        std::size_t count = 0;
+        row.for_each([&](Index j, auto value) {
+            room.first[count] = static_cast<int>(first + j);
+            room.second[count] = static_cast<T>(value);
+            count += value != 0 ? 1 : 0;
+        });
+        values.resize(before + static_cast<Index>(count));
+        indices.resize(values.size());
+    }
+
     void end_row() { end_row_at(values.size()); }
 
     void end_row_at(Index entry) {

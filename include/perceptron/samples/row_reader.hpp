@@ -26,12 +26,13 @@ private:
         const T* const values = samples.grid().values;
         const Index stride = samples.grid().stride;
         const Index count = std::min<Index>(rest.count, 1024);
-        // Far enough to cover the time that memory takes.
-        const Index ahead = std::clamp<Index>(16384 / (samples.inputs() * Index{sizeof(T)}), 16, 224);
-        starts_.resize(count + ahead + 32);
         // What follows in a list is likely to be read next.
-        const Index known =
-            std::min(starts_.size(), rest.listed() ? size_of(rest.list) - rest.first : rest.count);
+        const Index left = rest.listed() ? size_of(rest.list) - rest.first : rest.count;
+        // Far enough to cover the time that memory takes.
+        const Index ahead =
+            std::min(std::clamp<Index>(16384 / (samples.inputs() * Index{sizeof(T)}), 16, 224), left);
+        starts_.resize(count + ahead + 32);
+        const Index known = std::min(starts_.size(), left);
         const T** const starts = starts_.data();
         for (Index i = 0; i < known; ++i) starts[i] = values + rest[i] * stride;
         std::fill(starts + known, starts_.end(), starts[known - 1]);
