@@ -76,7 +76,9 @@ inline void apply(std::span<const Change> changes, SparseWeights& weights, Spars
             own.bias()[detail::extent(change.down)] -= change.*by;
         }
     };
-    detail::each_in_parallel(lag != nullptr ? 2 : 1, work, [&](Index i) {
+    double rest = 0;
+    for (const Left& some : all) rest += static_cast<double>(some.lag.size()) * 200 * detail::nanosecond;
+    detail::each_in_parallel(lag != nullptr ? 2 : 1, rest, [&](Index i) {
         i == 0 ? finish(weights, &Left::weights, &Change::step) : finish(*lag, &Left::lag, &Change::lag);
     });
 }

@@ -120,9 +120,10 @@ public:
 private:
     using Rows = SparseReader::Rows;
 
-    /// Of going through one row with all the weights of its inputs.
+    /// Of going through one row with all the weights of its inputs. It is set high: from batch to batch the
+    /// threads stay awake, so even a little is worth sharing.
     double work() const {
-        return rows_.batch().work(2 * nanosecond + static_cast<double>(weights_.neurons()));
+        return rows_.batch().work(8 * nanosecond + static_cast<double>(weights_.neurons()));
     }
 
     /// Each row of `z` gets a sample's scores, and then its ‖x‖².
