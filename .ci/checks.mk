@@ -13,10 +13,11 @@ training = $(filter-out $(layered),$(patsubst tests/%.cpp,%,$(wildcard tests/tra
 files = $(patsubst tests/%.cpp,%,$(wildcard tests/io/*_test.cpp)) pinned/version1_test $(layered)
 GROUPS = training files core inputs
 group = $(patsubst %,-include tests/%.cpp,$(wordlist 2,99,$($(1)))) tests/$(firstword $($(1))).cpp
+windows = io/model_file_test io/formats_test io/table_test pinned/version1_test
 main = support/main
 
 # Each is made from start to end by itself, the longest first; otherwise all their tests would run last.
-PLATFORMS = sanitizers libcxx_eigen5 mingw headers gcc_eigen5 aarch64 cortex_m4
+PLATFORMS = sanitizers wine libcxx_eigen5 old_libcxx_build headers gcc_eigen5 aarch64 cortex_m4
 platforms: $(PLATFORMS:%=whole/%)
 whole/%:
 	$(MAKE) -f .ci/checks.mk $*
@@ -25,23 +26,34 @@ whole/%:
 $(OUT)/include:
 	mkdir -p $@ && ln -sf /usr/include/doctest $@
 
-# platform NAME, COMPILER, GROUPS, LAUNCHER, MORE FLAGS
+# platform NAME, COMPILER, GROUPS, LAUNCHER, MORE FLAGS, ENDING OF A PROGRAM
 define platform
 $(OUT)/$(1)/%.o: $(shell git ls-files '*.hpp' '*_test.cpp') | $(OUT)/include
 	mkdir -p $$(@D) && $(2) $$(FLAGS) $$(TESTING) $(5) -c $$(call group,$$*) -o $$@
 $(1): $(patsubst %,$(OUT)/$(1)/%.o,$(3) main)
-	$(2) $$^ -pthread -o $(OUT)/$(1)/tests && $(4) $(OUT)/$(1)/tests --minimal && echo "$(1): passed"
+	$(2) $$^ -pthread -o $(OUT)/$(1)/tests && $(4) $(OUT)/$(1)/tests$(6) --minimal && echo "$(1): passed"
 endef
 # Debian pairs libc++ 22 with an older shared library, hence -static. doctest itself trips -Wc2y-extensions.
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all
 $(eval $(call platform,sanitizers,clang++-14 -O0 $(SANITIZE) $(EIGEN3),$(GROUPS)))
-$(eval $(call platform,libcxx_eigen5,clang++-22 -O0 -stdlib=libc++ -static $(EIGEN5),$(GROUPS),,-Wno-c2y-extensions))
-$(eval $(call platform,gcc_eigen5,g++ -O1 $(EIGEN5),inputs))
+$(eval $(call platform,libcxx_eigen5,clang++-22 -O0 -stdlib=libc++ -static $(EIGEN5),files inputs,,-Wno-c2y-extensions))
+OLD_LIBCXX = -stdlib=libc++ -nostdinc++ -isystem $(BUILD)/libcxx14/include/c++/v1 -L $(BUILD)/libcxx14/lib -static -Wno-unused-command-line-argument
+$(eval $(call platform,old_libcxx,clang++-14 -O0 $(OLD_LIBCXX) $(EIGEN3),training core))
+$(eval $(call platform,gcc_eigen5,g++ -O0 $(EIGEN5),inputs))
 $(eval $(call platform,aarch64,aarch64-linux-gnu-g++ -O1 -static $(EIGEN3),core,qemu-aarch64))
+# Without any optimisation, its objects have more sections than Windows allows.
+MINGW = x86_64-w64-mingw32-g++-posix -Og -static $(EIGEN3)
+WINE = WINEPREFIX=$(OUT)/wine WINEDEBUG=-all LC_ALL=C.UTF-8 wine
+$(eval $(call platform,mingw,$(MINGW),windows,$(WINE),,.exe))
 
-mingw: | $(OUT)/include
-	x86_64-w64-mingw32-g++-posix -O1 $(FLAGS) $(EIGEN3) examples/classify/main.cpp -o $(OUT)/classify.exe
-	echo "mingw: compiled"
+wine: mingw
+	$(MINGW) $(FLAGS) examples/classify/main.cpp -o $(OUT)/classify.exe
+	tests/examples/windows.sh env $(WINE) $(OUT)/classify.exe && echo "wine: passed"
+
+# The build must leave out what that library cannot compile, and say so.
+old_libcxx_build: old_libcxx
+	CXX=clang++-14 CXXFLAGS="$(OLD_LIBCXX) -pthread" cmake --fresh -S . -B $(OUT)/old_libcxx/build 2>&1 | grep "are left out"
+	! grep -E 'classify|/io/|languages' $(OUT)/old_libcxx/build/compile_commands.json
 
 cortex_m4: | $(OUT)/include
 	arm-none-eabi-g++ -Os -mcpu=cortex-m4 -mthumb -fno-exceptions -fno-rtti -DNDEBUG -ffunction-sections \
@@ -53,19 +65,21 @@ cortex_m4: | $(OUT)/include
 headers:
 	tests/consumer/check headers /usr/include/eigen3 && echo "headers: passed"
 
-# The programs that use a Classifier are linted as one, each with its main under another name.
-PROGRAMS = examples/intrusion_detection.cpp examples/keystroke_login.cpp examples/languages.cpp \
-    tests/benchmarks/calls.cpp tests/fuzz/readers.cpp tests/pinned/manual.cpp
-$(OUT)/programs.cpp: .ci/checks.mk | $(OUT)/include
+# Programs are linted in two groups, each with its main under another name.
+programs = $(filter-out examples/distributed.cpp,$(wildcard examples/*.cpp)) tests/fuzz/readers.cpp tests/pinned/manual.cpp
+# mlpack.cpp needs the benchmarks' peers.
+benchmarks = $(filter-out %/mlpack.cpp,$(wildcard tests/benchmarks/*.cpp))
+$(OUT)/%.cpp: .ci/checks.mk | $(OUT)/include
 	echo '#pragma clang diagnostic ignored "-Wreturn-type"' >$@
-	for file in $(PROGRAMS); do \
+	for file in $($*); do \
 	    printf '#undef main\n#define main main_of_%s\n#include "%s"\n' $$(basename $$file .cpp) $(CURDIR)/$$file; done >>$@
 tidy/programs: $(OUT)/programs.cpp
+tidy/benchmarks: $(OUT)/benchmarks.cpp
 programs_source = $(OUT)/programs.cpp
+benchmarks_source = $(OUT)/benchmarks.cpp
 
-# mlpack.cpp needs the benchmarks' peers.
-GROUPED = $(foreach name,$(GROUPS),$($(name):%=tests/%.cpp))
-TIDY = $(GROUPS) programs $(filter-out tests/benchmarks/mlpack.cpp $(GROUPED) $(PROGRAMS),$(shell git ls-files '*.cpp'))
+GROUPED = $(foreach name,$(GROUPS),$($(name):%=tests/%.cpp)) $(programs)
+TIDY = $(GROUPS) programs benchmarks $(filter-out tests/benchmarks/% $(GROUPED),$(shell git ls-files '*.cpp'))
 sources = $(if $(filter %.cpp,$(1)),$(1),$(or $($(1)_source),$(call group,$(1))))
 tidy: $(TIDY:%=tidy/%)
 tidy/%: | $(OUT)/include

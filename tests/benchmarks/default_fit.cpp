@@ -9,12 +9,6 @@ namespace {
 
 constexpr Index tested = 10000;
 
-struct Shape {
-    Index samples;
-    int inputs;
-    int classes;
-};
-
 /// Gaussian samples that random weights have labelled, with one label in fifty drawn at random.
 Labelled<Rows<float>> noisy_planes(const Shape& shape) {
     auto data = separable<float>(shape.samples + tested, shape.inputs, shape.classes, 0, 1);

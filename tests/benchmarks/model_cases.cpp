@@ -8,7 +8,7 @@ namespace {
 enum class Call { epoch, predict, predict_columns, predict_each, learn_each };
 
 template <class T>
-void dense(Cases& cases, Call call, Index samples, Index inputs, int classes) {
+void dense_case(Cases& cases, Call call, Index samples, Index inputs, int classes) {
     constexpr std::array names{"textbook epoch", "predict", "predict, column-major", "predict one by one",
                                "learn one by one"};
     if (!cases.start<T>(names.at(static_cast<std::size_t>(call)), samples, inputs, classes)) return;
@@ -129,25 +129,25 @@ void sparse_prediction(Cases& cases, bool by_columns, Index samples, int inputs,
 }  // namespace
 
 void model_cases(Cases& cases) {
-    dense<float>(cases, Call::epoch, 3000000, 4, 2);
-    dense<double>(cases, Call::epoch, 100, 13, 3);
-    dense<double>(cases, Call::epoch, 80000, 90, 12);
-    dense<float>(cases, Call::epoch, 8000, 256, 1000);
-    dense<float>(cases, Call::epoch, 400, 100000, 4);
-    dense<int>(cases, Call::epoch, 50000, 200, 8);
-    dense<float>(cases, Call::predict, 3000000, 4, 2);
-    dense<double>(cases, Call::predict, 100, 13, 3);
-    dense<double>(cases, Call::predict, 80000, 90, 12);
-    dense<float>(cases, Call::predict, 8000, 256, 1000);
-    dense<float>(cases, Call::predict, 400, 100000, 4);
-    dense<int>(cases, Call::predict, 50000, 200, 8);
-    dense<double>(cases, Call::predict_columns, 150000, 45, 6);
-    dense<float>(cases, Call::predict_columns, 16384, 1200, 40);
-    dense<float>(cases, Call::predict_each, 5000, 32, 3);
-    dense<double>(cases, Call::predict_each, 2000, 400, 20);
-    dense<int>(cases, Call::predict_each, 5000, 64, 10);
-    dense<float>(cases, Call::learn_each, 5000, 32, 3);
-    dense<double>(cases, Call::learn_each, 2000, 400, 20);
+    dense_case<float>(cases, Call::epoch, 3000000, 4, 2);
+    dense_case<double>(cases, Call::epoch, 100, 13, 3);
+    dense_case<double>(cases, Call::epoch, 80000, 90, 12);
+    dense_case<float>(cases, Call::epoch, 8000, 256, 1000);
+    dense_case<float>(cases, Call::epoch, 400, 100000, 4);
+    dense_case<int>(cases, Call::epoch, 50000, 200, 8);
+    dense_case<float>(cases, Call::predict, 3000000, 4, 2);
+    dense_case<double>(cases, Call::predict, 100, 13, 3);
+    dense_case<double>(cases, Call::predict, 80000, 90, 12);
+    dense_case<float>(cases, Call::predict, 8000, 256, 1000);
+    dense_case<float>(cases, Call::predict, 400, 100000, 4);
+    dense_case<int>(cases, Call::predict, 50000, 200, 8);
+    dense_case<double>(cases, Call::predict_columns, 150000, 45, 6);
+    dense_case<float>(cases, Call::predict_columns, 16384, 1200, 40);
+    dense_case<float>(cases, Call::predict_each, 5000, 32, 3);
+    dense_case<double>(cases, Call::predict_each, 2000, 400, 20);
+    dense_case<int>(cases, Call::predict_each, 5000, 64, 10);
+    dense_case<float>(cases, Call::learn_each, 5000, 32, 3);
+    dense_case<double>(cases, Call::learn_each, 2000, 400, 20);
     single_output<float>(cases, false, 5000, 32);
     single_output<float>(cases, true, 5000, 32);
     single_output<double>(cases, true, 2000, 150);

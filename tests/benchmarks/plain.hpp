@@ -10,6 +10,12 @@ namespace bench {
 using namespace perceptron;
 using namespace support;
 
+struct Shape {
+    Index samples;
+    int inputs;
+    int classes;
+};
+
 /// Clouds far enough apart that a perceptron gets roughly one sample in five wrong.
 template <class T>
 Labelled<Rows<T>> typical(Index samples, Index inputs, int classes) {

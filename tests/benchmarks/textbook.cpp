@@ -9,12 +9,6 @@ using namespace bench;
 
 namespace {
 
-struct Shape {
-    Index samples;
-    Index inputs;
-    int classes;
-};
-
 /// The speed-ups of an epoch over mlpack, and of prediction over mlpack and over BLAS. The peers get the
 /// layout that they prefer, and we get `x`.
 template <class T, Rule R>
@@ -24,7 +18,7 @@ Eigen::Array3d compare(Labelled<Rows<T>>& data, const auto& x, const R& rule) {
     const auto epoch =
         typical_times({[&] { model.fit(x, data.y, Options::textbook(1), rule); }, mlpack.train});
     const auto predict = typical_times({[&] { keep(model.predict(x)); }, mlpack.predict, mlpack.multiply});
-    const Eigen::Array3d ratios{epoch[1] / epoch[0], predict[1] / predict[0], predict[2] / predict[0]};
+    Eigen::Array3d ratios{epoch[1] / epoch[0], predict[1] / predict[0], predict[2] / predict[0]};
     std::printf("| %.3g ms, %.1fx | %.3g ms, %.1fx, %.1fx ", epoch[0] * 1e3, ratios[0], predict[0] * 1e3,
                 ratios[1], ratios[2]);
     return ratios;
@@ -42,7 +36,7 @@ int main(int count, char** arguments) {
         "|\n|---|---|---|---|---|");
     Eigen::Array<double, Dynamic, 6> ratios(shapes.size(), 6);
     for (Index i = 0; const Shape& shape : shapes) {
-        std::printf("| %td x %td x %d ", shape.samples, shape.inputs, shape.classes);
+        std::printf("| %td x %d x %d ", shape.samples, shape.inputs, shape.classes);
         auto narrow = typical<float>(shape.samples, shape.inputs, shape.classes);
         Labelled<Rows<double>> wide{narrow.x.cast<double>(), narrow.y, shape.classes};
         ratios.row(i).head(3) = compare(wide, Eigen::MatrixXd(wide.x), ModifiedDelta{});

@@ -50,17 +50,6 @@ TEST_CASE("a model comes back exactly, and goes on learning as the original does
     CHECK(same_model(reloaded(tiny), tiny));
 }
 
-TEST_CASE("a new stream's file is private, and a file that is replaced keeps its owner") {
-    const Scratch scratch;
-    const fs::path path = scratch.folder / "saved";
-    save(path, Stream(small_model()));
-    CHECK(fs::status(path).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
-    const uid_t owner = chown(path.c_str(), 4321, 4321) == 0 ? 4321 : getuid();  // only root may give it away
-    save(path, small_model());
-    struct stat status{};
-    CHECK((stat(path.c_str(), &status) == 0 && status.st_uid == owner));
-}
-
 TEST_CASE("the file does not depend on the locale or on line ends") {
     struct Commas : std::numpunct<char> {
         char do_decimal_point() const override { return ','; }
@@ -156,6 +145,17 @@ int save_with_full_disk(const fs::path& path, void (*on_limit)(int)) {
     int status = -1;
     wait(&status);
     return status;
+}
+
+TEST_CASE("a new stream's file is private, and a file that is replaced keeps its owner") {
+    const Scratch scratch;
+    const fs::path path = scratch.folder / "saved";
+    save(path, Stream(small_model()));
+    CHECK(fs::status(path).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
+    const uid_t owner = chown(path.c_str(), 4321, 4321) == 0 ? 4321 : getuid();  // only root may give it away
+    save(path, small_model());
+    struct stat status{};
+    CHECK((stat(path.c_str(), &status) == 0 && status.st_uid == owner));
 }
 
 TEST_CASE("a failed or killed save leaves the old file whole") {
