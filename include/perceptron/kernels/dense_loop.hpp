@@ -25,7 +25,7 @@ public:
         : scaling_(scaling),
           stride_(stride_for(inputs)),
           narrow_(inputs * Index{sizeof(T)} <= (neurons > 4 ? 256 : 128)),
-          few_(neurons <= 2 && inputs * Index{sizeof(T)} > 2048),
+          few_(neurons <= 4 && inputs * Index{sizeof(T)} > (neurons <= 2 ? 2048 : 8192)),
           skimmed_(stride_ * Index{sizeof(T)} <= 1536 ? most_rows : rows_together<T>(neurons, inputs)),
           block_(narrow_ ? 64 : std::min(rows_together<T>(neurons, inputs), neurons >= 16 ? most_rows : 8)),
           scores_(2 * most_rows * (neurons + 1)) {}

@@ -28,9 +28,11 @@ private:
         const Index count = std::min<Index>(rest.count, 1024);
         // What follows in a list is likely to be read next.
         const Index left = rest.listed() ? size_of(rest.list) - rest.first : rest.count;
-        // Far enough to cover the time that memory takes.
+        // Far enough to cover the time that memory takes, and a block of rows, unless those would fill the
+        // cache.
+        const Index bytes = samples.inputs() * Index{sizeof(T)};
         const Index ahead =
-            std::min(std::clamp<Index>(16384 / (samples.inputs() * Index{sizeof(T)}), 16, 224), left);
+            std::min({std::max(16384 / bytes, std::clamp<Index>(65536 / bytes, 4, 16)), Index{224}, left});
         starts_.resize(count + ahead + 32);
         const Index known = std::min(starts_.size(), left);
         const T** const starts = starts_.data();

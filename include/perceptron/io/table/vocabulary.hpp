@@ -78,18 +78,14 @@ public:
 
     /// The place of a name, or -1. A letter that is not there in its own case is looked for in the other.
     int find(std::string_view text) const {
-        auto found = places_.find(key(text));
-        if (found == places_.end()) {
-            std::string other_case(text);
-            for (char& c : other_case)
-                c = (c | ' ') >= 'a' && (c | ' ') <= 'z' ? static_cast<char>(c ^ ' ') : c;
-            found = places_.find(key(other_case));
-        }
+        const Key own = key(text);
+        if (const auto found = places_.find(own); found != places_.end()) return found->second;
+        std::string other_case(text);
+        for (char& c : other_case) c = (c | ' ') >= 'a' && (c | ' ') <= 'z' ? static_cast<char>(c ^ ' ') : c;
+        if (const auto found = places_.find(key(other_case)); found != places_.end()) return found->second;
         // A name such as McDonald may come back in capitals.
-        if (const auto mixed = by_lower_case_.find(std::get<2>(key(text)));
-            found == places_.end() && mixed != by_lower_case_.end())
-            return mixed->second;
-        return found != places_.end() ? found->second : -1;
+        const auto mixed = by_lower_case_.find(std::get<2>(own));
+        return mixed != by_lower_case_.end() ? mixed->second : -1;
     }
 
     /// With one more name, at the end.
