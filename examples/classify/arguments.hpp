@@ -10,7 +10,7 @@ using namespace perceptron;
 
 inline constexpr std::string_view usage = R"(usage:
   classify train FILE [OPTION...]           train, and measure the accuracy on rows held back
-  classify predict MODEL FILE [OPTION...]   print one label a line; ? for a row that is rejected
+  classify predict MODEL FILE [OPTION...]   print one label a line; ? for a row that is empty or rejected
   classify evaluate MODEL FILE [OPTION...]  compare the predictions with the file's labels
   classify export MODEL --name NAME         print a C++ header that defines NAME::predict
 

@@ -219,8 +219,8 @@ private:
         if (!announce) return classifier;
         for (const Index mistakes : report.mistakes)
             mistakes_.push_back(100 * static_cast<double>(mistakes) / static_cast<double>(count));
-        std::cout << "training: " << count << " rows. "
-                  << (is_one_fit(classifier.network()) ? report.summary() : "")
+        std::cout << "training: " << count << " rows."
+                  << (is_one_fit(classifier.network()) ? " " + report.summary() : "")
                   << "\nlayers:   " << classifier.layers() << '\n';
         if (const std::optional<OperatingPoint>& point = classifier.decision().point)
             std::cout << "cut-off:  a probability of " << 1 / (1 + std::exp(-point->cut))

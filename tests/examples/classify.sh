@@ -108,6 +108,9 @@ expect 0 $'2\n0' predict s.model - <<<$'52:2 900:1\n1 50:2'
 
 expect 0 "weights:  2 3, bias -4" train - --textbook --threshold 0.2 <<<$'a,b,t\n1,1,1\n1,0,-1\n0,1,-1\n0,0,-1'
 expect 0 $'<script>\n?\n=1+1' predict a.model - <<<$'x,y\n2,3\n,\n25,3\n,'
+expect 0 $'<script>\n?\n=1+1' predict a.model - <<<$'x\ty\n2\t3\n\t\n\n25\t3'
+expect 0 "saved" train a.csv --ignore n,y --model one.model
+expect 0 $'<script>\n?\n=1+1' predict one.model - <<<$'x\n2\n\n25'
 expect 0 "accuracy: " train - <<<$'x,y\n1,a\n2,b'
 
 awk 'BEGIN { for (i = 0; i < 120; i++) print (i < 40 ? "__label__=spam win <b>a prize \033[31m" : "__label__ham see you at"), i }' >spam.txt

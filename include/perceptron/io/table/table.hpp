@@ -296,9 +296,9 @@ private:
             const std::vector<std::string_view>& cells = records.cells();
             if (std::all_of(cells.begin(), cells.end(),
                             [](std::string_view cell) { return detail::trimmed(cell).empty(); })) {
-                // Of one column of text, a blank line is an empty cell.
+                // In a table of one column, a blank line is an empty cell.
                 const bool only_a_gap =
-                    detail::trimmed(records.text()).empty() && !(columns() == 1 && separator() == '\t');
+                    columns() > 1 && cells.size() == 1 && detail::trimmed(records.text()).empty();
                 progress.empty +=
                     only_a_gap || progress.header_due || (progress.rows == 0 && !progress.keeps_empty) ? 0
                                                                                                        : 1;
