@@ -34,7 +34,8 @@ void run(const std::string& folder) {
 }
 
 int main(int count, char** arguments) {
-    MPI_Init(&count, &arguments);
+    int granted = 0;
+    MPI_Init_thread(&count, &arguments, MPI_THREAD_FUNNELED, &granted);
     try {
         run(count > 1 ? arguments[1] : fashion::default_folder);
     } catch (const std::exception& error) {

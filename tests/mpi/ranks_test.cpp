@@ -93,6 +93,10 @@ TEST_CASE_TEMPLATE("a layer is shaped by all the shards, and is the same on ever
     fit_distributed(MPI_COMM_WORLD, model, mine.x, mine.y);
     CHECK(same_on_all_ranks(model.output()));
     CHECK(accuracy(all.y, model.predict(all.x)) > 0.97);
+
+    model.fit(mine.x.rows() > 0 ? mine.x : all.x, mine.x.rows() > 0 ? mine.y : all.y);
+    CHECK_FAILS(fit_distributed(MPI_COMM_WORLD, model, mine.x, mine.y, {.warm_start = true}),
+                "the ranks differ");
 }
 
 TEST_CASE("a fault on one rank is an error on all, and changes no model") {

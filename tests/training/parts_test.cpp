@@ -5,6 +5,12 @@
 
 namespace parts_test {
 
+TEST_CASE("some of the samples are a fair part, also where the classes come in turns") {
+    const Rows<double> x = Rows<double>::Zero(2000, 1);
+    const Examples<double> examples{{"fit", x, 1}, Eigen::Vector2i(0, 1).replicate(1000, 1), 2};
+    CHECK(std::abs(examples.labels(examples.some(1000)).sum() - 500) < 60);
+}
+
 TEST_CASE("the shuffle is Fisher and Yates's, on SplitMix64") {
     std::vector order{0, 1, 2, 3, 4, 5, 6, 7};
     Random{1}.shuffle(order);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <span>
 
 #include "config.hpp"
 
@@ -18,6 +19,20 @@ struct Node {
 
     static Node leaf(int number) { return {0, number, std::numeric_limits<T>::max()}; }
 };
+
+/// Moves the rows whose value is at most the threshold to the front, and returns how many they are. Both
+/// sides keep their order. It takes no branch, as which side a row is on cannot be foreseen.
+template <class T>
+std::size_t part_rows(std::span<int> rows, const T* values, T threshold, int* spare) {
+    std::size_t below = 0;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        const int row = spare[i - below] = rows[i];
+        rows[below] = row;
+        below += values[row] <= threshold ? 1U : 0U;
+    }
+    std::copy_n(spare, rows.size() - below, rows.subspan(below).begin());
+    return below;
+}
 
 /// Some trees, whose nodes are numbered together. `units` has the number of each leaf.
 template <class T>

@@ -17,11 +17,8 @@ public:
     void fit(const Examples<T>& examples, Index /*wanted*/, std::uint64_t seed) {
         *this = {};
         inputs_ = examples.samples.inputs();
-        // The trees draw on a part of the samples that fits a cache, with all that there are of a rare class.
-        std::vector<int> pool = examples.some(std::clamp<Index>((Index{1} << 22) / inputs_, 2048, 32768));
-        for (const int sample : detail::delegates(examples, 1, 64).samples) pool.push_back(sample);
-        std::sort(pool.begin(), pool.end());
-        pool.erase(std::unique(pool.begin(), pool.end()), pool.end());
+        // The trees draw on a part of the samples that fits a cache.
+        std::vector<int> pool = detail::some_of_every_class(examples, detail::TreePool<T>::size_for(inputs_));
         detail::require_finite(examples.samples, detail::Order::of(pool));
         const auto by_label = [&](int a, int b) { return examples.labels[a] < examples.labels[b]; };
         std::stable_sort(pool.begin(), pool.end(), by_label);

@@ -16,6 +16,9 @@ struct TreePool {
     RowMatrix<T> values;  ///< a row for each input
     std::vector<int> labels;
     Index classes;
+
+    /// Four million values, within limits.
+    static Index size_for(Index inputs) { return std::clamp<Index>((Index{1} << 22) / inputs, 2048, 32768); }
 };
 
 template <std::floating_point T>
@@ -39,6 +42,8 @@ public:
     }
 
 private:
+    static constexpr std::size_t fewest_to_split = 8;  ///< rows; fewer could only be learned by heart
+
     int label(int row) const { return pool_.labels[extent(row)]; }
 
     /// The rows go class by class.
@@ -50,14 +55,8 @@ private:
         nodes_[extent(node)] = {split->input, next, split->threshold};
         nodes_.resize(nodes_.size() + 2);
         spare_.resize(rows.size());
-        const std::span<const T> values = span_of(pool_.values.row(split->input));
-        std::size_t below = 0;
-        for (std::size_t i = 0; i < rows.size(); ++i) {
-            const int row = spare_[i - below] = rows[i];
-            rows[below] = row;
-            below += values[extent(row)] <= split->threshold ? 1U : 0U;
-        }
-        std::copy_n(spare_.begin(), rows.size() - below, rows.subspan(below).begin());
+        const std::size_t below =
+            kernels::part_rows(rows, &pool_.values(split->input, 0), split->threshold, spare_.data());
         branch(next, rows.first(below), depth - 1);
         branch(next + 1, rows.subspan(below), depth - 1);
     }
@@ -65,7 +64,7 @@ private:
     /// By Gini's measure. Each candidate lies between two samples of different classes, on an input where
     /// they differ.
     std::optional<kernels::Node<T>> best_split(std::span<const int> all) {
-        if (all.size() < 8 || label(all.front()) == label(all.back())) return std::nullopt;
+        if (all.size() < fewest_to_split || label(all.front()) == label(all.back())) return std::nullopt;
         classes_.clear();
         for (auto first = all.begin(); first != all.end();) {
             const auto last =

@@ -82,6 +82,16 @@ Delegates delegates(const Examples<T>& examples, double share, double most = 0) 
     return chosen;
 }
 
+/// At most `most` of the samples, and besides those a few dozen of each class, however rare. In rising order.
+template <Number T>
+std::vector<int> some_of_every_class(const Examples<T>& examples, Index most) {
+    std::vector<int> all = examples.some(most);
+    append(all, delegates(examples, 1, 64).samples);
+    std::sort(all.begin(), all.end());
+    all.erase(std::unique(all.begin(), all.end()), all.end());
+    return all;
+}
+
 /// Deals each class out evenly, starting with the last part.
 inline std::vector<Delegates> deal(const Delegates& all, const Eigen::VectorXi& labels, Index classes,
                                    std::size_t count) {

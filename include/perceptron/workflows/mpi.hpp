@@ -1,11 +1,9 @@
 // Training on many machines by iterative parameter mixing (McDonald, Hall and Mann, 2010).
 #pragma once
 
-#include <mpi.h>
-
-#include <string>
-
+#include "../layers/sapling.hpp"
 #include "association.hpp"
+#include "mpi_ranks.hpp"
 
 namespace perceptron {
 
@@ -15,82 +13,6 @@ struct DistributedReport : Report {
 };
 
 namespace detail {
-
-/// A team of the ranks of a communicator.
-///
-/// Every exchange starts by agreeing that no rank has failed. A rank that has failed goes straight to that
-/// agreement, so the others hear of it at their next exchange and nobody waits.
-class Ranks : public Team {
-public:
-    explicit Ranks(MPI_Comm communicator) : communicator_(communicator) {
-        check(MPI_Comm_rank(communicator, &rank_));
-        check(MPI_Comm_size(communicator, &size_));
-    }
-
-    int size() const override { return size_; }
-    int rank() const override { return rank_; }
-
-    void sum(Numbers values) override {
-        agree();
-        const std::array<MPI_Datatype, 3> types{MPI_FLOAT, MPI_DOUBLE, MPI_LONG_DOUBLE};
-        std::visit([&](auto numbers) { reduce(numbers, types[values.index()], MPI_SUM); }, values);
-    }
-
-    void largest(std::span<double> values) override {
-        agree();
-        reduce(values, MPI_DOUBLE, MPI_MAX);
-    }
-
-    /// Throws on every rank if any passes an error.
-    void agree(const char* error = nullptr) {
-        int first = error != nullptr ? rank_ : size_;
-        reduce(std::span(&first, 1), MPI_INT, MPI_MIN);
-        if (first == size_) return;
-        std::array<char, 1024> message{};
-        if (error != nullptr) std::string_view(error).copy(message.data(), message.size() - 1);
-        check(MPI_Bcast(message.data(), static_cast<int>(message.size()), MPI_CHAR, first, communicator_));
-        settled_ = true;
-        fail("rank ", first, ": ", message.data());
-    }
-
-    /// Whether the error in flight has been agreed on, or cannot be because MPI itself failed.
-    bool settled() const { return settled_; }
-
-    /// Or within this share of their size.
-    void require_equal(std::vector<double> values, const char* what, double tolerance = 0) {
-        const std::size_t count = values.size();
-        for (std::size_t i = 0; i < count; ++i) values.push_back(-values[i]);
-        largest(values);
-        for (std::size_t i = 0; i < count; ++i) {
-            if (values[i] + values[count + i] > tolerance * (1 + std::abs(values[i])))
-                fail("fit_distributed: the ranks differ in ", what);
-        }
-    }
-
-    Index bytes = 0;
-
-private:
-    template <class T>
-    void reduce(std::span<T> values, MPI_Datatype type, MPI_Op operation) {
-        check(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), type, operation,
-                            communicator_));
-        bytes += static_cast<Index>(values.size_bytes());
-    }
-
-    void check(int code) {
-        if (code == MPI_SUCCESS) return;
-        std::array<char, MPI_MAX_ERROR_STRING + 1> message{};
-        int length = 0;
-        MPI_Error_string(code, message.data(), &length);
-        settled_ = true;
-        fail<std::runtime_error>("fit_distributed: MPI failed: ", message.data());
-    }
-
-    MPI_Comm communicator_;
-    int rank_ = 0;
-    int size_ = 1;
-    bool settled_ = false;
-};
 
 /// A rank left alone with unusual samples fits those, and the average of such weights fits nobody's. So the
 /// more a shard differs from the whole, in its classes or its means, the more often the ranks mix.
@@ -119,14 +41,19 @@ Index mixing_interval(const Examples<T>& shard, Team& team) {
 /// An even part of all the shards, the same for every member: enough to shape a layer.
 template <std::floating_point T>
 Examples<T> pooled(const Examples<T>& shard, Team& team) {
-    Eigen::ArrayXd counts = Eigen::ArrayXd::Zero(team.size());
-    counts[team.rank()] = static_cast<double>(shard.order().count);
-    team.sum(span_of(counts));
-    if (counts.sum() == 0) fail("fit: there are no samples");
+    const double total = team.sum_of(static_cast<double>(shard.order().count));
+    if (total == 0) fail("fit: there are no samples");
     const Index inputs = shard.samples.inputs();
-    const auto most = static_cast<double>(std::clamp<Index>((Index{1} << 22) / inputs, 16, 32768));
-    const Eigen::ArrayXi quotas = (counts * std::min(1.0, most / counts.sum())).ceil().cast<int>();
-    const std::vector<int> own = shard.some(quotas[team.rank()]);
+    const double share = static_cast<double>(TreePool<T>::size_for(inputs)) / total;
+    const std::vector<int> own = some_of_every_class(
+        shard, static_cast<Index>(std::ceil(share * static_cast<double>(shard.order().count))));
+    Eigen::ArrayXd counts = Eigen::ArrayXd::Zero(team.size());
+    counts[team.rank()] = static_cast<double>(own.size());
+    team.sum(span_of(counts));
+    const Eigen::ArrayX<Index> quotas = counts.cast<Index>();
+    if (quotas.sum() * inputs > max_weights)
+        fail("fit_distributed: to shape a layer the ranks would pool ", quotas.sum(), " samples of ", inputs,
+             " inputs, which is above the limit of ", max_weights, " values");
     require_finite(shard.samples, Order::of(own));
     const auto values = std::make_shared<RowMatrix<T>>(RowMatrix<T>::Zero(quotas.sum(), inputs));
     Eigen::VectorXd labels = Eigen::VectorXd::Zero(quotas.sum());
@@ -150,10 +77,13 @@ Report fit_on_ranks(Layered<Model, Front>& model, Examples<T> shard, Options opt
     auto layer = model.layer();
     if (!options.warm_start) layer.fit(common, model.units(), options.seed);
     const char* const what = "their layers; give them one seed, and if their CPUs differ, one use_path";
-    ranks.require_equal({static_cast<double>(layer.units())}, what);
-    const Samples<T> few = common.samples.only(common.some(64));
-    const RowMatrix<T> units = units_of(layer, few).matrix(Order{few.size()}.thinned(few.size()));
-    const Eigen::RowVectorXd sizes = units.cwiseAbs().colwise().sum().template cast<double>();
+    ranks.require_equal({static_cast<double>(layer.units()), static_cast<double>(options.seed % 1000000007)},
+                        what);
+    Eigen::ArrayXd sizes = Eigen::ArrayXd::Zero(layer.units());
+    const Samples<T> few = common.samples.only(common.some(2048));
+    for_each_row(units_of(layer, few), {few.size()}, [&](Index, const auto& row) {
+        row.for_each([&](Index j, T value) { sizes[j] += std::abs(static_cast<double>(value)); });
+    });
     ranks.require_equal({sizes.begin(), sizes.end()}, what, 1e-3);
 
     Model output = model.output();
@@ -191,7 +121,6 @@ DistributedReport fit_distributed(MPI_Comm communicator, Model& model, const X& 
         ranks.require_equal({number(model.inputs()), number(set.neurons),
                              number(detail::output_of(model).threshold()), number(sizeof(Scalar))},
                             "their models");
-        ranks.require_equal({number(detail::EigenSparse<X>)}, "whether their samples are sparse");
         ranks.require_equal(
             {number(options.epochs), number(options.until), number(options.keep), number(options.scale),
              options.margin, number(options.calibrate), number(options.warm_start), number(options.balanced),
@@ -200,6 +129,7 @@ DistributedReport fit_distributed(MPI_Comm communicator, Model& model, const X& 
         ranks.require_equal(options.class_weights, "their class weights");
         Examples<Scalar> examples =
             detail::examples_of(Samples<Scalar>("fit", shard, model.inputs()), set, targets, options, ranks);
+        ranks.require_equal({number(examples.samples.sparse())}, "whether their samples are sparse");
         ranks.interval = interval > 0 ? interval : detail::mixing_interval(examples, ranks);
         report = detail::fit_on_ranks(*fitted, std::move(examples), options, rule, ranks);
     } catch (const std::exception& error) {
