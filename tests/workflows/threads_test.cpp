@@ -78,6 +78,15 @@ TEST_CASE("a crew learns as much as one pupil does, where the inputs vary togeth
     CHECK(report.margin_bound > 0);
 }
 
+TEST_CASE("a crew is smaller where its copies of the weights would take much memory") {
+    const auto endless = [](Index inputs) {
+        const Examples<float> examples{{"fit", 100000000, inputs, [](detail::Order, Block<float>) {}}, {}, 2};
+        return detail::plan_shifts(examples, detail::Weights<float>(2, inputs, false), 2).members;
+    };
+    CHECK(endless(1000) == 16);
+    CHECK(endless(6000000) == 4);
+}
+
 TEST_CASE("a const model can be shared, and the first bad row is the one that is named") {
     auto data = clouds(6000, 100, 5, 2, 8);
     Model model(100, 5);

@@ -89,6 +89,9 @@ private:
         }
         const Index inputs = block.learner.inputs;
         run<Standardise, T>(inputs, block.rows, block.count, &scaling_, inputs, staged_.data(), stride_);
+        // The rows that fill the last tile must not be left over from another block.
+        std::fill_n(staged_.data() + block.count * stride_,
+                    std::min<Index>(most - block.count, tile_rows - 1) * stride_, T{});
         block.rows = staged_rows_.data();
     }
 

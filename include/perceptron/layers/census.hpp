@@ -25,18 +25,21 @@ public:
         make_room();
     }
 
-    /// Of so many samples, which `count(census, begin, end)` counts a slice at a time. `work` is that of them
-    /// all.
-    static Census of(Index most, Index samples, double work,
+    /// Of so many samples, with so many `bytes` of text, which `count(census, begin, end)` counts a slice at
+    /// a time.
+    static Census of(Index most, Index samples, Index bytes,
                      const std::function<void(Census&, Index, Index)>& count) {
-        // A slice takes at least 50 ms, or joining them would be a large part of the work.
-        const Index slices =
-            std::min<Index>(slices_for(static_cast<Index>(work / nanosecond), 50'000'000), 16);
+        constexpr Index least_bytes =
+            1000000;                       // of a slice, or joining them would be a large part of the work
+        constexpr Index most_slices = 16;  // each keeps its share of the names that so many censuses could
+        const Index slices = std::min(slices_for(bytes, least_bytes), most_slices);
+        const double work = static_cast<double>(bytes) * 50 * nanosecond;
         std::vector<Census> all(extent(slices), Census(most));
         each_in_parallel(slices, work, [&](Index i) {
             Census& own = all[extent(i)];
             count(own, samples * i / slices, samples * (i + 1) / slices);
-            if (own.names_.size() > 16 * own.most_ / slices) own.keep(16 * own.most_ / slices, 1);
+            if (const Index share = own.most_ * most_slices / slices; own.names_.size() > share)
+                own.keep(share, 1);
         });
         for (Index apart = 1; apart < slices; apart *= 2) {
             each_in_parallel(slices / apart / 2, work, [&](Index pair) {

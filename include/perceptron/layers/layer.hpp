@@ -35,15 +35,11 @@ namespace detail {
 template <std::floating_point T, class Use>
 void for_each_block(const Samples<T>& samples, Order order, double work, Use use) {
     const Index together = std::clamp<Index>(8192 / samples.inputs(), 16, 256);
-    in_parallel((order.count + together - 1) / together, order.work(work), [&](Index begin, Index end) {
-        RowMatrix<T> rows;
-        for (Index block = begin; block < end; ++block) {
-            const Order part = order.part(block * together, together);
-            rows.resize(part.count, samples.inputs());
-            samples.copy(part, block_of(rows));
-            if (!all_finite(rows)) require_finite(samples, part);
-            use(block * together, block_of(std::as_const(rows)));
-        }
+    for_each_part(order, together, work, [&](Index first, Order part) {
+        RowMatrix<T> rows(part.count, samples.inputs());
+        samples.copy(part, block_of(rows));
+        if (!all_finite(rows)) require_finite(samples, part);
+        use(first, block_of(std::as_const(rows)));
     });
 }
 

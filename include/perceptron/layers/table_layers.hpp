@@ -109,10 +109,8 @@ struct TableLayers {
         const Eigen::VectorXf no_float_bias = Eigen::VectorXf::Zero(p.neurons());
         // So few that their units stay in a cache.
         constexpr Index together = 1024;
-        const detail::Order all{samples.size()};
-        detail::each_in_parallel(
-            (all.count + together - 1) / together, all.work(1000 * detail::nanosecond), [&](Index i) {
-                const detail::Order some = all.part(i * together, together);
+        detail::for_each_part(
+            {samples.size()}, together, 1000 * detail::nanosecond, [&](Index, detail::Order some) {
                 for_each_layer(squashed(samples, some), [&](Index unit, const Samples<float>& units) {
                     detail::score_batch<float>({&weights(0, unit - own), no_float_bias.data(), p.neurons(),
                                                 units.inputs(), weights.cols()},

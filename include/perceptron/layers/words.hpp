@@ -30,10 +30,8 @@ public:
                     cutter.cut(texts.at(rows[i], column), column, count, [] {});
             }
         };
-        const double bytes =
-            static_cast<double>(texts.bytes()) / static_cast<double>(std::max<Index>(texts.size(), 1));
-        detail::Census census = detail::Census::of(most_units, rows.count,
-                                                   rows.work(bytes * 50 * detail::nanosecond), count_some);
+        const Index bytes = texts.bytes() / std::max<Index>(texts.size(), 1) * rows.count;
+        detail::Census census = detail::Census::of(most_units, rows.count, bytes, count_some);
         // A unit of one text can only learn that text by heart, and takes the step from those that would
         // carry over. But few texts have little else.
         std::tie(dictionary_, counts_) = std::move(census).result(rows.count < 200 ? 1 : 2);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../samples/listed_row.hpp"
 #include "../training/sparse_fit.hpp"
 #include "fitting.hpp"
 

@@ -38,4 +38,12 @@ struct Order {
     }
 };
 
+/// Calls `use(place of its first, part)` for the parts of `size` that `order` falls into. Several threads may
+/// do so, if the `work` on each sample is worth it.
+template <class Use>
+void for_each_part(Order order, Index size, double work, const Use& use) {
+    const auto one = [&](Index i) { use(i * size, order.part(i * size, size)); };
+    each_in_parallel((order.count + size - 1) / size, order.work(work), std::cref(one));
+}
+
 }  // namespace perceptron::detail

@@ -61,13 +61,17 @@ public:
     const detail::Compressed<T>& compressed() const { return compressed_; }
     const kernels::Grid<T>& grid() const { return grid_; }
 
+    /// That a sample stores, on average.
+    double values_each() const {
+        return sparse() ? static_cast<double>(compressed_.values.size()) /
+                              static_cast<double>(std::max<Index>(size_, 1))
+                        : static_cast<double>(inputs_);
+    }
+
     /// Of scoring one sample, in multiply-adds. Reading a value from memory takes about as long as 8, and a
     /// sparse one takes 8 times as long in all.
     double work(Index neurons) const {
-        const double values = sparse() ? 8 * static_cast<double>(compressed_.values.size()) /
-                                             static_cast<double>(std::max<Index>(size_, 1))
-                                       : static_cast<double>(inputs_);
-        return values * static_cast<double>(neurons + 8);
+        return values_each() * static_cast<double>(neurons + 8) * (sparse() ? 8 : 1);
     }
 
     /// Writes some of the samples as full rows.
@@ -136,14 +140,9 @@ public:
 
 private:
     void copy_many(Order order, Block<T> to) const {
-        constexpr Index chunk = 256;
-        detail::in_parallel((order.count + chunk - 1) / chunk, order.work(work(24)),
-                            [&](Index begin, Index end) {
-                                for (Index i = begin; i < end; ++i) {
-                                    const Order part = order.part(i * chunk, chunk);
-                                    copy(part, detail::block_of(to.middleRows(i * chunk, part.count)));
-                                }
-                            });
+        detail::for_each_part(order, 256, work(24), [&](Index first, Order part) {
+            copy(part, detail::block_of(to.middleRows(first, part.count)));
+        });
     }
 
     void check_size(Index rows, Index columns) {

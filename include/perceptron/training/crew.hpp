@@ -17,11 +17,21 @@ struct Shifts {
 template <Number T>
 Shifts plan_shifts(const Examples<T>& examples, const Weights<T>& weights, int epochs) {
     constexpr double mixes_per_member = 12;
-    constexpr double most_members = 16;
-    const double each = examples.samples.work(weights.neurons()) + 12 * nanosecond;
-    const double mixing = std::max(static_cast<double>(weights.all().size()) * 48, 6000 * nanosecond);
-    const double shortest = std::max(64.0, mixing / each);
-    const double members = std::sqrt(examples.order().work(epochs) / (mixes_per_member * shortest));
+    constexpr double most_copied = 0x1p26;  // weights, among all the members
+    constexpr double fewest_samples = 64;   // of a shift: the loops take that long to get up to speed
+    // These times, in nanoseconds, shape the crew and so the model. They are not to be tuned to a machine.
+    constexpr double to_wake = 6000;
+    constexpr double to_mix_a_weight = 1.5;
+    constexpr double to_pick_a_sample = 12;
+    const double to_score_a_value =
+        static_cast<double>(weights.neurons() + 8) / (examples.samples.sparse() ? 4 : 32);
+
+    const auto size = static_cast<double>(weights.all().size());
+    const double each = to_pick_a_sample + to_score_a_value * examples.samples.values_each();
+    const double shortest = std::max(fewest_samples, std::max(to_mix_a_weight * size, to_wake) / each);
+    const double most_members = std::clamp(most_copied / size, 1.0, 16.0);
+    const double members =
+        std::sqrt(static_cast<double>(examples.order().count * epochs) / (mixes_per_member * shortest));
     const double hired = std::bit_floor(static_cast<unsigned>(std::clamp(members, 1.0, most_members)));
     return {static_cast<Index>(hired), shortest * members / hired};
 }
@@ -44,8 +54,8 @@ public:
     /// In place of `present(own, drill)`.
     Tally teach(Pupil<T>& own, const typename Pupil<T>::Presenter& present, const Drill& drill) {
         const auto members = static_cast<double>(shifts_.members);
-        const auto mixes =
-            std::max<Index>(1, static_cast<Index>(drill.order.work(1 / members) / shifts_.samples));
+        const auto mixes = std::max<Index>(
+            1, static_cast<Index>(static_cast<double>(drill.order.count) / (members * shifts_.samples)));
         Tally total;
         std::vector<Tally> tallies(copies_.size());
         for (Index shift = 0; shift < mixes; ++shift) {
@@ -62,11 +72,12 @@ public:
             });
             Tally all;
             for (const Tally& tally : tallies) all += tally;
+            own.clock += static_cast<double>(shared.order.count);
+            if (all.updates == 0) continue;  // weights that get every sample right must stay
             // The sum of the steps follows the weights that it is made of.
             steps_velocity_ = momentum() * steps_velocity_ + all.steps / members;
             total += {all.mistakes, all.updates, all.steps / members + momentum() * steps_velocity_};
-            mix(own, static_cast<T>(own.clock + shared.order.work(0.5)));
-            own.clock += shared.order.work(1);
+            mix(own, static_cast<T>(own.clock - static_cast<double>(shared.order.count) / 2));
         }
         return total;
     }

@@ -25,7 +25,9 @@ public:
     /// The samples that do not rest in this epoch. A long list is shuffled in runs of neighbours, and then
     /// within stretches that fit a cache.
     Order call(int epoch) {
-        const Index run = std::min<Index>(all_.count / 16384, 32);
+        constexpr Index fewest_runs = 16384;  // for the order to be as good as random
+        constexpr Index longest_run = 32;     // longer ones are read no faster
+        const Index run = std::min(all_.count / fewest_runs, longest_run);
         if (run < 2 || !random_) {
             awake_.resize(all_.count);
             awake_.resize(copy_awake(all_, epoch, awake_.data()));

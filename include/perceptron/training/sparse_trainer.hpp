@@ -7,29 +7,6 @@
 
 namespace perceptron::detail {
 
-/// A sparse row that `SparseWeights` can score.
-struct ListedRow : SparseRow<float> {
-    std::span<const float> head_start{};  ///< none, or one for each class
-
-    /// With its row of the head starts, if there are any.
-    static ListedRow of(const SparseRow<float>& x, const RowMatrix<float>& head_starts, Index row) {
-        return {x, head_starts.size() > 0 ? std::span(&head_starts(row, 0), extent(head_starts.cols()))
-                                          : std::span<const float>()};
-    }
-
-    using SparseRow<float>::dot;
-    bool dot(const kernels::SparseWeights& weights, std::span<float> z) const {
-        const bool finite = weights.score(view(), z.data());
-        std::transform(head_start.begin(), head_start.end(), z.begin(), z.begin(), std::plus());
-        return finite;
-    }
-
-    using SparseRow<float>::add_to;
-    bool add_to(const kernels::SparseWeights::Adder<false>& neuron, float step) const {
-        return neuron.add(step, view()) && neuron.add_to_bias(step, 1);
-    }
-};
-
 class SparseTrainer {
 public:
     /// The one part of training that knows the rule: the step for a sample of some ‖x‖² and weight.
@@ -59,7 +36,11 @@ public:
     void hire_for(int /*epochs*/) {
         const Eigen::ArrayXd counts = class_counts(examples_);
         const double classes = counts.sum() * counts.sum() / counts.square().sum();
-        batch_ = static_cast<Index>(std::min({12 * classes, counts.sum() / 32, 256.0}));
+        constexpr double of_each_class = 12;
+        constexpr double fewest_batches = 32;  // in an epoch
+        constexpr double longest = 256;        // longer ones are shared no better
+        batch_ =
+            static_cast<Index>(std::min({of_each_class * classes, counts.sum() / fewest_batches, longest}));
     }
 
     /// Presents each sample of `order` once, and writes its lead to `leads`, if there are any.
@@ -69,7 +50,8 @@ public:
             for (Index done = 0; done < size_of(rows); done += batch_) {
                 const Rows some = rows.subspan(extent(done), extent(std::min(batch_, size_of(rows) - done)));
                 const Order batch = order.part(first + done, size_of(some));
-                score(batch, some, weights_, scores_);
+                norms_.resize(some.size());
+                score(batch, some, weights_, scores_, norms_);
                 tally += judge_all(batch, some, leads.subspan(leads.empty() ? 0 : extent(first + done)));
                 kernels::apply(changes_, weights_, lag_ ? &*lag_ : nullptr,
                                Order{size_of(changes_)}.work(2 * work()));
@@ -126,22 +108,23 @@ private:
         return rows_.batch().work(8 * nanosecond + static_cast<double>(weights_.neurons()));
     }
 
-    /// Each row of `z` gets a sample's scores, and then its ‖x‖².
-    void score(Order order, Rows rows, const kernels::SparseWeights& weights, RowMatrix<float>& z) const {
-        z.resize(order.count, weights.neurons() + 1);
+    /// Sets a row of `z` for each sample, and its ‖x‖² if `norms` has room.
+    void score(Order order, Rows rows, const kernels::SparseWeights& weights, RowMatrix<float>& z,
+               std::span<double> norms = {}) const {
+        z.resize(order.count, weights.neurons());
         in_parallel(order.count, order.work(work()), [&](Index begin, Index end) {
             for (Index i = begin; i < end; ++i) {
                 const SparseRow<float>& x = SparseReader::fetching_next(rows, i);
                 if (!weights.score(x.view(), &z(i, 0)))
                     examples_.samples.fail(order[i], Fault::overflows_scores);
-                z(i, weights.neurons()) = static_cast<float>(x.squared_norm());
+                if (!norms.empty()) norms[extent(i)] = x.squared_norm();
             }
         });
     }
 
     /// Adds the sample's head start to its row of `z`.
     std::span<float> scores_of(Index sample, RowMatrix<float>& z, Index row) const {
-        auto own = z.row(row).head(weights_.neurons());
+        auto own = z.row(row);
         if (rows_.batch().head_start.size() > 0) own += rows_.batch().head_start.row(sample);
         return span_of(own);
     }
@@ -153,12 +136,12 @@ private:
         changes_.clear();
         moved_.setZero(weights_.neurons());
         for (Index i = 0; i < batch.count; ++i, ++clock_) {
-            scores_.row(i).head(moved_.size()) += moved_;
+            scores_.row(i) += moved_;
             const Contest contest = judge(scores_of(batch[i], scores_, i), examples_.labels[batch[i]], 0.0F);
             if (!leads.empty()) leads[extent(i)] = static_cast<float>(contest.lead);
             if (!stepper.due(contest)) continue;
             const std::optional<float> s =
-                step_(stepper, contest, scores_(i, weights_.neurons()), examples_.weight(batch[i]));
+                step_(stepper, contest, norms_[extent(i)], examples_.weight(batch[i]));
             if (!s) examples_.samples.fail(batch[i], Fault::bad_step);
             tally += {contest.mistake ? 1.0 : 0.0, 1, *s};
             moved_[contest.label] += *s;
@@ -177,7 +160,8 @@ private:
     Index clock_ = 0;
     Index batch_ = 1;
 
-    RowMatrix<float> scores_;   ///< of a batch
+    RowMatrix<float> scores_;  ///< of a batch
+    std::vector<double> norms_;
     Eigen::RowVectorXf moved_;  ///< the biases, by its steps so far
     std::vector<kernels::Change> changes_;
 };
