@@ -15,10 +15,10 @@ get_target_property(eigen_include Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
 add_library(doctest_main OBJECT support/main.cpp)
 target_link_libraries(doctest_main PUBLIC doctest::doctest)
 
-# Eigen's own assertions stay on.
+# Eigen's own assertions stay on. The unit tests take far longer to build than to run.
 add_library(test_settings INTERFACE)
 target_link_libraries(test_settings INTERFACE perceptron::perceptron doctest::doctest)
-target_compile_options(test_settings INTERFACE -O1 -UNDEBUG)
+target_compile_options(test_settings INTERFACE $<IF:$<STREQUAL:$<TARGET_PROPERTY:NAME>,unit_tests>,-Og,-O1> -UNDEBUG)
 target_compile_definitions(test_settings INTERFACE PERCEPTRON_SHARED="${PERCEPTRON_SHARED}"
                                                    PERCEPTRON_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
 
@@ -68,7 +68,7 @@ endif()
 if(PERCEPTRON_OTHER_BUILDS)
     include(other_builds.cmake)
 else()
-    add_skipped_test(other_builds "the larger examples, -ffast-math, no exceptions, MPI, export, misuse and installing need tests/run --all")
+    add_skipped_test(other_builds "the manual, the larger examples, -ffast-math, no exceptions, MPI, export, misuse and installing need tests/run --all")
 endif()
 
 # What tests/run builds without --all: the programs of the tests that are not labelled "more".

@@ -54,5 +54,5 @@ add_test(NAME classify COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/classify.sh $<TARGET_
 add_test(NAME classify_public_data COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/classify.sh $<TARGET_FILE:classify> ${PERCEPTRON_SHARED}/data)
 set_tests_properties(classify_public_data PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT OMP_NUM_THREADS=1)
 
-add_dependencies(quick_tests classify manual)
-set_tests_properties(intrusion_detection keystroke_login languages pinned_manual PROPERTIES LABELS more)
+add_dependencies(quick_tests classify)
+set_tests_properties(intrusion_detection keystroke_login languages manual manual_model pinned_manual classify_public_data PROPERTIES LABELS more)
