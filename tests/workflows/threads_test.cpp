@@ -65,6 +65,25 @@ TEST_CASE("classifiers of tables and of text do not depend on the number of thre
     });
 }
 
+TEST_CASE("a LIBSVM file reads the same on any number of threads" * doctest::skip(no_threads)) {
+    std::string text;
+    for (int i = 0; i < 150000; ++i)
+        text += std::string(i < 100000   ? "-1"
+                            : i % 2 == 0 ? "+1"
+                                         : "1") +
+                " " + std::to_string(i == 140000 ? 0 : 1 + i % 50) + ":" + std::to_string(i) +
+                (i % 7 == 0 ? " # note\n\n" : " 99:0.5\n");
+    check_same_on_any_threads([&] {
+        const LibsvmData data = read_libsvm(Text(text));
+        CHECK(
+            (data.shape.base == 0 && data.samples.coeff(149999, 50) == 149999 && data.label(149999) == "+1"));
+        CHECK_FAILS(read_libsvm(Text(text + "1 2:x\n" + text + "1 3:y\n")), "line 171430: '2:x'");
+        return std::tuple(Eigen::VectorXd(data.samples * Eigen::VectorXd::LinSpaced(100, 1, 100)),
+                          data.labels, data.classes.at(1).rows,
+                          read_libsvm(Text(text), LibsvmShape{60, 1}).dropped);
+    });
+}
+
 TEST_CASE("a crew learns as much as one pupil does, where the inputs vary together") {
     auto all = separable(30000, 20, 3, 0, 12);
     for (Index j = 1; j < 20; ++j) all.x.col(j) += 0.8 * all.x.col(j - 1);

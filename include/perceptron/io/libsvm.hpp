@@ -1,56 +1,10 @@
 // Reads the LIBSVM (SVMlight) format: a label, then index:value pairs, a sample to a line.
 #pragma once
 
-#include <Eigen/SparseCore>
-#include <map>
-#include <numeric>
-
-#include "../training/weights.hpp"
-#include "files/lines.hpp"
-#include "files/text.hpp"
+#include "libsvm_rows.hpp"
+#include "table/raw_rows.hpp"
 
 namespace perceptron {
-
-/// The width of the samples, and the index of their first input: 0 or 1.
-struct LibsvmShape {
-    Index inputs = 0;
-    int base = 1;
-};
-
-struct LibsvmLabel {
-    std::string spelling;  ///< the first in the file
-    Index rows = 0;
-};
-
-/// The labels that occur, by their values.
-using LibsvmLabels = std::map<double, LibsvmLabel>;
-
-struct LibsvmData {
-    Eigen::SparseMatrix<double, Eigen::RowMajor> samples;
-    Eigen::VectorXd labels;  ///< NaN where a row has none
-    LibsvmLabels classes;
-    LibsvmShape shape;
-    Index dropped = 0;  ///< entries outside the shape that was given
-
-    /// Adds the inputs that occur here, plus `shift`, to a list of them, which it keeps in rising order.
-    void list_inputs(std::vector<int>& inputs, int shift = 0) const {
-        std::vector<bool> seen(detail::extent(samples.cols()));
-        const auto known = detail::size_of(inputs);
-        for (const int input : std::span(samples.innerIndexPtr(), detail::extent(samples.nonZeros()))) {
-            if (!seen[detail::extent(input)] &&
-                !std::binary_search(inputs.begin(), inputs.begin() + known, input + shift))
-                inputs.push_back(input + shift);
-            seen[detail::extent(input)] = true;
-        }
-        std::sort(inputs.begin() + known, inputs.end());
-        std::inplace_merge(inputs.begin(), inputs.begin() + known, inputs.end());
-    }
-
-    /// A row's label as the file spells it; empty if it has none.
-    std::string_view label(Index row) const {
-        return kernels::is_finite(labels[row]) ? classes.at(labels[row]).spelling : std::string_view();
-    }
-};
 
 namespace detail {
 
@@ -80,141 +34,6 @@ inline bool looks_like_libsvm(std::string_view text) {
     return false;
 }
 
-class LibsvmParser {
-public:
-    LibsvmParser(Lines& lines, std::optional<LibsvmShape> shape) : lines_(lines), shape_(shape) {}
-
-    LibsvmData read(Index bytes) {
-        const Index start = lines_.offset();
-        whole_ = bytes >= lines_.source().size();
-        std::string_view line;
-        while ((labels_.empty() || lines_.offset() - start < bytes) && lines_.next(line)) {
-            line = trimmed(line.substr(0, line.find('#')));
-            if (line.empty()) continue;
-            take_label(line);
-            take_entries(line.data(), line.data() + line.size());
-            ends_.push_back(static_cast<int>(entries_.size()));
-        }
-        const int base = lowest_ == 0 ? 0 : 1;
-        data_.shape = shape_.value_or(LibsvmShape{highest_ + 1 - base, base});
-        LibsvmData result{{},
-                          Eigen::Map<Eigen::VectorXd>(labels_.data(), size_of(labels_)),
-                          std::move(data_.classes),
-                          data_.shape,
-                          data_.dropped};
-        result.samples.resize(size_of(labels_), result.shape.inputs);
-        for (Index i = 0; i < entries_.size(); ++i) entries_.index(i) -= result.shape.base;
-        result.samples.data().swap(entries_);
-        std::copy(ends_.begin(), ends_.end(), result.samples.outerIndexPtr());
-        return result;
-    }
-
-private:
-    void take_label(std::string_view& line) {
-        std::string_view rest = line;
-        const std::string_view label = take_word(rest);
-        if (label.find(':') != std::string_view::npos) {
-            // A row without a label starts with its lowest input. What else looks like that is a label with a
-            // weight.
-            const auto index_of = [](std::string_view pair) {
-                return parse<Index>(pair.substr(0, pair.find(':')));
-            };
-            const std::optional<Index> first = index_of(label);
-            const std::optional<Index> second = index_of(take_word(rest));
-            if (first && ((shape_ && *first < shape_->base) || (second && *second <= *first)))
-                lines_.fail(cite(label),
-                            " is not the first input of a row without a label; if it is label:weight, take "
-                            "the weight out");
-            labels_.push_back(std::numeric_limits<double>::quiet_NaN());
-            return;
-        }
-        const std::optional<double> value = parse(label);
-        if (!value) {
-            lines_.fail(cite(label), label.find(',') != std::string_view::npos
-                                         ? " is several labels, and a sample can have only one"
-                                         : " is not a LIBSVM label, which is a number");
-        }
-        labels_.push_back(*value);
-        LibsvmLabel& known = data_.classes[*value];
-        if (known.rows++ == 0) known.spelling = label;
-        line = rest;
-        if (take_word(rest).starts_with("qid:")) line = rest;
-    }
-
-    void take_entries(const char* at, const char* end) {
-        const Index first = entries_.size();
-        Index count = first;
-        const Index room = first + (end - at) / 4 + 1;  // an entry takes at least four bytes
-
-        make_room(room);
-        const Index beyond = shape_ ? shape_->inputs + shape_->base : max_inputs + 1;
-        Index previous = -1;
-        bool sorted = true;
-        for (;;) {
-            while (at != end && is_blank(*at)) ++at;
-            if (at == end) break;
-            const char* start = at;
-            Index index = 0;
-            at = parse_prefix(at, end, index);
-            at = at != nullptr && at != end && *at == ':' ? parse_prefix(at + 1, end, entries_.value(count))
-                                                          : nullptr;
-            if (at == nullptr || (at != end && !is_blank(*at)) || index < 0) {
-                std::string_view rest(start, static_cast<std::size_t>(end - start));
-                lines_.fail(cite(take_word(rest)),
-                            " is not index:value, with a whole index >= 0 and a finite value");
-            }
-            if (index >= beyond || (shape_ && index < shape_->base)) {
-                if (!shape_) lines_.fail("index ", index, " is above the limit of ", max_inputs);
-                ++data_.dropped;
-                continue;
-            }
-            sorted &= index > previous;
-            previous = index;
-            entries_.index(count++) = static_cast<int>(index);
-        }
-        entries_.resize(count);
-        if (count == first) return;
-        if (!sorted) sort_row(first);
-        lowest_ = std::min(lowest_, entries_.index(first));
-        highest_ = std::max(highest_, entries_.index(count - 1));
-    }
-
-    void make_room(Index size) {
-        if (size > entries_.allocatedSize()) {
-            entries_.reserve(std::min<Index>(whole_ ? lines_.expected_total(size) : 2 * size,
-                                             std::numeric_limits<int>::max()) -
-                             entries_.size());
-            prefer_huge_pages(entries_.valuePtr(), extent(entries_.allocatedSize()) * sizeof(double));
-            prefer_huge_pages(entries_.indexPtr(), extent(entries_.allocatedSize()) * sizeof(int));
-        }
-        if (size > entries_.allocatedSize())
-            lines_.fail("there are too many entries to hold; stream the file");
-        entries_.resize(size);
-    }
-
-    void sort_row(Index first) {
-        std::vector<std::pair<int, double>> entries;
-        for (Index i = first; i < entries_.size(); ++i)
-            entries.emplace_back(entries_.index(i), entries_.value(i));
-        std::sort(entries.begin(), entries.end());
-        for (Index i = first; i < entries_.size(); ++i) {
-            std::tie(entries_.index(i), entries_.value(i)) = entries[extent(i - first)];
-            if (i > first && entries_.index(i) == entries_.index(i - 1))
-                lines_.fail("index ", entries_.index(i), " comes twice");
-        }
-    }
-
-    Lines& lines_;
-    std::optional<LibsvmShape> shape_;
-    LibsvmData data_;
-    decltype(LibsvmData::samples)::Storage entries_;
-    std::vector<double> labels_;
-    std::vector<int> ends_{0};
-    bool whole_ = true;
-    int lowest_ = 1;
-    int highest_ = 0;
-};
-
 }  // namespace detail
 
 /// Whether the lines to come are in this format, and not a table.
@@ -226,7 +45,39 @@ inline bool is_libsvm(Lines& lines) {
 /// is, and the width just holds the largest index.
 inline LibsvmData read_libsvm(Lines& lines, std::optional<LibsvmShape> shape = {},
                               Index bytes = std::numeric_limits<Index>::max()) {
-    return detail::LibsvmParser(lines, shape).read(bytes);
+    detail::LibsvmRows rows(lines, shape, bytes >= lines.source().size());
+    const Index start = lines.offset();
+    bool any = false;
+    // Calls `take(line, its number)` for the lines of about so many bytes. Returns false if those were the
+    // last.
+    const auto read = [&](Index some_bytes, auto take) {
+        std::string_view line;
+        for (const Index from = lines.offset(); lines.offset() - from < some_bytes;) {
+            if ((any && lines.offset() - start >= bytes) || !lines.next(line)) return false;
+            line = detail::trimmed(line.substr(0, line.find('#')));
+            if (!line.empty()) take(line, lines.number());
+            any |= !line.empty();
+        }
+        return true;
+    };
+    constexpr Index for_a_thread = 1 << 19;  // bytes
+    constexpr double work = 4 * detail::nanosecond * for_a_thread;
+    const Index threads = detail::threads_for(64, 64 * work);
+    // The first lines, which may be all, need no threads.
+    bool more = read(threads > 1 ? for_a_thread : std::numeric_limits<Index>::max(),
+                     [&](std::string_view line, Index number) { rows.take(line, number); });
+    std::vector<detail::LibsvmRows> parts(detail::extent(more ? threads : 0), {lines, shape, false});
+    for (detail::RawRows raw(1); more; raw.clear()) {
+        more = read(threads * for_a_thread,
+                    [&](std::string_view line, Index number) { raw.add({&line, 1}, number, line); });
+        detail::each_in_parallel(threads, work * static_cast<double>(threads), [&](Index i) {
+            const detail::Order some = detail::Order{raw.size()}.slice(i, threads);
+            for (Index row = 0; row < some.count; ++row)
+                parts[detail::extent(i)].take(raw.cell(some[row], 0), raw.line(some[row]));
+        });
+        rows.take_all(parts);
+    }
+    return std::move(rows).finish();
 }
 
 /// A whole file. Give a later file the shape of the training file.
