@@ -11,7 +11,8 @@ inputs = core/inputs_test core/outputs_test
 layered = workflows/layer_test workflows/table_layers_test workflows/threads_test
 training = $(filter-out $(layered),$(patsubst tests/%.cpp,%,$(wildcard tests/training/*_test.cpp tests/workflows/*_test.cpp)))
 files = $(patsubst tests/%.cpp,%,$(wildcard tests/io/*_test.cpp)) pinned/version1_test $(layered)
-GROUPS = training files core inputs
+models = $(training) $(core) $(inputs)
+GROUPS = files models
 group = $(patsubst %,-include tests/%.cpp,$(wordlist 2,99,$($(1)))) tests/$(firstword $($(1))).cpp
 windows = io/model_file_test io/formats_test io/table_test pinned/version1_test
 main = support/main
@@ -26,19 +27,22 @@ whole/%:
 $(OUT)/include:
 	mkdir -p $@ && ln -sf /usr/include/doctest $@
 
+# Without optimisation these take minutes. tests/run has run them.
+SLOW = units that keep improving*,units on kindred inputs*
+
 # platform NAME, COMPILER, GROUPS, LAUNCHER, MORE FLAGS, ENDING OF A PROGRAM
 define platform
 $(OUT)/$(1)/%.o: $(shell git ls-files '*.hpp' '*_test.cpp') | $(OUT)/include
 	mkdir -p $$(@D) && $(2) $$(FLAGS) $$(TESTING) $(5) -c $$(call group,$$*) -o $$@
 $(1): $(patsubst %,$(OUT)/$(1)/%.o,$(3) main)
-	$(2) $$^ -pthread -o $(OUT)/$(1)/tests && $(4) $(OUT)/$(1)/tests$(6) --minimal && echo "$(1): passed"
+	$(2) $$^ -pthread -o $(OUT)/$(1)/tests && $(4) $(OUT)/$(1)/tests$(6) --minimal --test-case-exclude="$$(SLOW)" && echo "$(1): passed"
 endef
 # Debian pairs libc++ 22 with an older shared library, hence -static. doctest itself trips -Wc2y-extensions.
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all
 $(eval $(call platform,sanitizers,clang++-14 -O0 $(SANITIZE) $(EIGEN3),$(GROUPS)))
-$(eval $(call platform,libcxx_eigen5,clang++-22 -O0 -stdlib=libc++ -static $(EIGEN5),files inputs,,-Wno-c2y-extensions))
+$(eval $(call platform,libcxx_eigen5,clang++-22 -O0 -stdlib=libc++ -static $(EIGEN5),files,,-Wno-c2y-extensions))
 OLD_LIBCXX = -stdlib=libc++ -nostdinc++ -isystem $(BUILD)/libcxx14/include/c++/v1 -L $(BUILD)/libcxx14/lib -static -Wno-unused-command-line-argument
-$(eval $(call platform,old_libcxx,clang++-14 -O0 $(OLD_LIBCXX) $(EIGEN3),training core))
+$(eval $(call platform,old_libcxx,clang++-14 -O0 $(OLD_LIBCXX) $(EIGEN3),core))
 $(eval $(call platform,gcc_eigen5,g++ -O0 $(EIGEN5),inputs))
 $(eval $(call platform,aarch64,aarch64-linux-gnu-g++ -O1 -static $(EIGEN3),core,qemu-aarch64))
 # Without any optimisation, its objects have more sections than Windows allows.

@@ -99,7 +99,8 @@ TEST_CASE("a crew learns as much as one pupil does, where the inputs vary togeth
 
 TEST_CASE("a crew is smaller where its copies of the weights would take much memory") {
     const auto endless = [](Index inputs) {
-        const Examples<float> examples{{"fit", 100000000, inputs, [](detail::Order, Block<float>) {}}, {}, 2};
+        const Examples<float> examples{
+            {"fit", 100000000, inputs, [](detail::Order, const Block<float>&) {}}, {}, 2};
         return detail::plan_shifts(examples, detail::Weights<float>(2, inputs, false), 2).members;
     };
     CHECK(endless(1000) == 16);
