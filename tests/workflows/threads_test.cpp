@@ -78,8 +78,12 @@ TEST_CASE("a LIBSVM file reads the same on any number of threads" * doctest::ski
         CHECK(
             (data.shape.base == 0 && data.samples.coeff(149999, 50) == 149999 && data.label(149999) == "+1"));
         CHECK_FAILS(read_libsvm(Text(text + "1 2:x\n" + text + "1 3:y\n")), "line 171430: '2:x'");
-        return std::tuple(Eigen::VectorXd(data.samples * Eigen::VectorXd::LinSpaced(100, 1, 100)),
-                          data.labels, data.classes.at(1).rows,
+        std::vector<std::tuple<Index, Index, double>> entries;
+        for (Index i = 0; i < data.samples.rows(); ++i) {
+            for (SparseRows<double>::InnerIterator entry(data.samples, i); entry; ++entry)
+                entries.emplace_back(i, entry.col(), entry.value());
+        }
+        return std::tuple(entries, data.labels, data.classes.at(1).rows,
                           read_libsvm(Text(text), LibsvmShape{60, 1}).dropped);
     });
 }

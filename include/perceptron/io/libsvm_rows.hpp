@@ -102,10 +102,10 @@ public:
                           shape_.value_or(LibsvmShape{highest_ + 1 - base, base}),
                           dropped_};
         result.samples.resize(size_of(labels_), result.shape.inputs);
-        in_parallel(
-            entries_.size(), Order{entries_.size()}.work(nanosecond / 2), [&](Index begin, Index end) {
-                Eigen::Map<Eigen::ArrayXi>(entries_.indexPtr() + begin, end - begin) -= result.shape.base;
-            });
+        in_parallel(entries_.size(), Order{entries_.size()}.work(nanosecond / 2),
+                    [&](Index begin, Index end) {
+                        for (Index i = begin; i < end; ++i) entries_.index(i) -= result.shape.base;
+                    });
         result.samples.data().swap(entries_);
         std::copy(ends_.begin(), ends_.end(), result.samples.outerIndexPtr() + 1);
         return result;
