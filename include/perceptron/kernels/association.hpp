@@ -46,7 +46,7 @@ struct Associate {
                         square[k] += wiring.weights[wire + k] * values;
                     }
                 }
-                Transpose::swap_corners<Lanes, Lanes / 2>(square);
+                flip<Lanes>(square);
                 V seen{};
                 PERCEPTRON_UNROLL
                 for (int r = 0; r < Lanes; ++r) {

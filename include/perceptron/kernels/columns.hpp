@@ -23,58 +23,57 @@ struct ScoreColumns {
     struct Part {
         Index begin, end;  ///< inputs
         Index sample, count;
-        Index share;  ///< of the four vectors to fetch, per neuron, in 65536ths
     };
 
     template <int Lanes, class T>
-    PERCEPTRON_INLINE static void run(const Neurons<T>* neurons, Columns<T> x, Columns<T> ahead, Index count,
+    PERCEPTRON_INLINE static void run(const Neurons<T>* given, Columns<T> x, Columns<T> ahead, Index count,
                                       T* scores) {
-        constexpr int widest = Lanes == 1 ? 1 : sizeof(T) * Lanes == 64 ? 4 : 3;
+        constexpr Index line = 64 / sizeof(T);
+        const Neurons<T> neurons = *given;
         // A few columns at a time: the memory system follows only so many streams.
-        const Index streams = x.stride == strip<T> ? 128 : 16;
-        const Index share = (Index{4} << 16) / neurons->count + 1;
-        for (Index k = 0; k < neurons->count; ++k) {
-            const Pack<T, Lanes> bias = neurons->bias[k] - Pack<T, Lanes>{};
-            for (Index sample = 0; sample < count; sample += Lanes) store(scores + k * count + sample, bias);
-        }
-        for (Index begin = 0; begin < neurons->inputs; begin += streams) {
-            const Index end = std::min(begin + streams, neurons->inputs);
+        const Index streams = x.stride == count ? 128 : 16;
+        for (Index begin = 0; begin < neurons.inputs; begin += streams) {
+            const Index end = std::min(begin + streams, neurons.inputs);
             for (Index sample = 0; sample < count; sample += Index{4} * Lanes) {
-                from<Lanes, widest>(*neurons, 0, x, ahead, Part{begin, end, sample, count, share}, scores);
+                for_each_tile<tile_neurons<T, Lanes>>(
+                    neurons.count, std::max<Index>(4 * Lanes / line, 1),
+                    [&](Index first, auto width, Index trail, Index trails) PERCEPTRON_INLINE_LAMBDA {
+                        const Part part{begin, end, sample, count};
+                        tile<Lanes, width>(
+                            neurons, first, x, part, scores, [&](Index j) PERCEPTRON_INLINE_LAMBDA {
+                                fetch_some(trails, [&](int i) PERCEPTRON_INLINE_LAMBDA {
+                                    prefetch(ahead.values + j * ahead.stride + sample + (trail + i) * line);
+                                });
+                            });
+                    });
             }
         }
     }
 
     template <int Lanes, int Width, class T>
-    PERCEPTRON_INLINE static void from(const Neurons<T>& neurons, Index first, const Columns<T>& x,
-                                       const Columns<T>& ahead, const Part& part, T* scores) {
+    PERCEPTRON_INLINE static void tile(const Neurons<T>& neurons, Index first, const Columns<T>& x,
+                                       const Part& part, T* scores, auto fetch) {
         using V = Pack<T, Lanes>;
-        for (; fills_tile(neurons.count - first, Width); first += Width) {
-            const T* weights = neurons.weights + first * neurons.stride;
-            T* tile = scores + first * part.count + part.sample;
-            V sums[Width * 4];
-            const auto [fetch_from, fetch_to] =
-                std::pair(first * part.share >> 16, (first + Width) * part.share >> 16);
+        const T* weights = neurons.weights + first * neurons.stride;
+        T* own = scores + first * part.count + part.sample;
+        V sums[Width * 4] = {};
+        for (Index j = part.begin; j < part.end; ++j) {
+            fetch(j);
             PERCEPTRON_UNROLL
-            for (int i = 0; i < Width * 4; ++i) {
-                load(sums[i], tile + i / 4 * part.count + i % 4 * Lanes);
-            }
-            for (Index j = part.begin; j < part.end; ++j) {
+            for (Index v = 0; v < 4; ++v) {
+                V values;
+                load_for<Width>(values, x.values + j * x.stride + part.sample + v * Lanes);
                 PERCEPTRON_UNROLL
-                for (Index v = 0; v < 4; ++v) {
-                    V values;
-                    load(values, x.values + j * x.stride + part.sample + v * Lanes);
-                    if (v >= fetch_from && v < fetch_to)
-                        prefetch(ahead.values + j * ahead.stride + part.sample + v * Lanes);
-                    PERCEPTRON_UNROLL
-                    for (Index k = 0; k < Width; ++k)
-                        sums[k * 4 + v] += weights[k * neurons.stride + j] * values;
-                }
+                for (Index k = 0; k < Width; ++k) sums[k * 4 + v] += weights[k * neurons.stride + j] * values;
             }
-            PERCEPTRON_UNROLL
-            for (int i = 0; i < Width * 4; ++i) store(tile + i / 4 * part.count + i % 4 * Lanes, sums[i]);
         }
-        if constexpr (Width > 1) from<Lanes, Width - 1>(neurons, first, x, ahead, part, scores);
+        PERCEPTRON_UNROLL
+        for (int i = 0; i < Width * 4; ++i) {
+            T* const to = own + i / 4 * part.count + i % 4 * Lanes;
+            V before = neurons.bias[first + i / 4] - V{};
+            if (part.begin > 0) load(before, to);
+            store(to, before + sums[i]);
+        }
     }
 };
 
@@ -83,37 +82,31 @@ struct Transpose {
     template <int Lanes, class T>
     PERCEPTRON_INLINE static void run(const T* from, Index from_stride, Index lines, Index length, T* to,
                                       Index to_stride) {
-        // The hardware does not foresee the step to a line that lies far on.
-        constexpr Index later = 16;
-        const bool apart = from_stride * Index{sizeof(T)} > 1024;
-        for (Index line = 0; line < lines; line += Lanes) {
-            const Index i = std::min(line, lines - Lanes);
+        // It fetches lines that are some way on: the hardware does not foresee the steps between them.
+        const std::size_t bytes = detail::extent(from_stride) * sizeof(T);
+        const bool apart = bytes > 1024;
+        const std::size_t later = apart ? 16 * bytes + sizeof(T) * Lanes / 2 : 8192;
+        const Index followed = apart ? lines - 16 - Lanes : lines;
+        // So many lines fill whole cache lines of `to`.
+        constexpr Index band = 2 * widest_bytes / sizeof(T);
+        for (Index first = 0; first < lines; first += band) {
             for (Index done = 0; done < length; done += Lanes) {
-                const Index j = std::min(done, length - Lanes);
-                Pack<T, Lanes> square[Lanes];
-                PERCEPTRON_UNROLL
-                for (Index r = 0; r < Lanes; ++r) load(square[r], from + (i + r) * from_stride + j);
-                if (apart && i + later + Lanes <= lines) {
+                for (Index line = first; line < std::min(first + band, lines); line += Lanes) {
+                    const Index i = std::min(line, lines - Lanes);
+                    const Index j = std::min(done, length - Lanes);
+                    const std::size_t ahead = i <= followed ? later : 0;
+                    Pack<T, Lanes> square[Lanes];
                     PERCEPTRON_UNROLL
-                    for (Index r = 0; r < Lanes; ++r)
-                        prefetch(from + (i + later + r) * from_stride + j + Lanes / 2);
+                    for (Index r = 0; r < Lanes; ++r) {
+                        const T* const values = from + (i + r) * from_stride + j;
+                        load(square[r], values);
+                        if constexpr (sizeof square[r] >= 32) prefetch(past(values, ahead));
+                    }
+                    flip<Lanes>(square);
+                    PERCEPTRON_UNROLL
+                    for (Index r = 0; r < Lanes; ++r) store(to + (j + r) * to_stride + i, square[r]);
                 }
-                swap_corners<Lanes, Lanes / 2>(square);
-                PERCEPTRON_UNROLL
-                for (Index r = 0; r < Lanes; ++r) store(to + (j + r) * to_stride + i, square[r]);
             }
-        }
-    }
-
-    template <int Lanes, int Half, class V>
-    PERCEPTRON_INLINE static void swap_corners(V* square) {
-        if constexpr (Half > 0) {
-            PERCEPTRON_UNROLL
-            for (int pair = 0; pair < Lanes / 2; ++pair) {
-                const int r = pair / Half * 2 * Half + pair % Half;
-                butterfly<Half, Lanes>(square[r], square[r + Half]);
-            }
-            swap_corners<Lanes, Half / 2>(square);
         }
     }
 };

@@ -58,7 +58,7 @@ public:
             if (staged) stage(block);
             // A row seldom starts where a cache line does, and the kernels fetch whole vectors only.
             for (Index i = 0; leads != nullptr && i < block.count; ++i)
-                block.ahead.fetch(i, neurons.inputs - 1);
+                block.ahead[i].fetch(neurons.inputs - 1);
             Index done = 0;
             if (leads != nullptr) {
                 done = skim(block, staged ? stride_ : neurons.inputs, leads + first, rivals, step);

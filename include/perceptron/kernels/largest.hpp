@@ -58,7 +58,7 @@ struct LargestOfEach {
                 load(score, scores + k * stride + at);
                 score = index == left_out ? lowest : score;
                 where = score > best ? index : where;
-                best = score > best ? score : best;
+                best = best > score ? best : score;
             }
             T indices[Lanes];
             store(indices, where);

@@ -2,6 +2,7 @@
 // Packs go by reference: by value they would change the calling convention between paths.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -46,6 +47,15 @@ PERCEPTRON_INLINE void store(T* to, const V& pack) {
     *reinterpret_cast<typename PackOf<T, sizeof(V) / sizeof(T)>::unaligned*>(to) = pack;
 }
 
+/// For so many uses. GCC would load it again for each, and loads set the pace.
+template <int Uses, class V, class T>
+PERCEPTRON_INLINE void load_for(V& pack, const T* from) {
+    load(pack, from);
+#if defined(PERCEPTRON_WIDE_VECTORS) && !defined(__clang__)
+    if constexpr (Uses > 1 && sizeof(V) >= 32) asm("" : "+v"(pack));
+#endif
+}
+
 template <class T, class V>
 PERCEPTRON_INLINE T lane_of(const V& pack, [[maybe_unused]] int lane) {
     T values[sizeof(V) / sizeof(T)];
@@ -63,18 +73,6 @@ PERCEPTRON_INLINE void load_repeated(V& pack, const T* from) {
     }
 }
 
-/// Loads `Lanes` values of another type.
-template <class To, int Lanes, class From>
-PERCEPTRON_INLINE void load_as(Pack<To, Lanes>& pack, const From* from) {
-    if constexpr (Lanes == 1) {
-        pack = static_cast<To>(*from);
-    } else {
-        To values[Lanes];
-        for (int lane = 0; lane < Lanes; ++lane) values[lane] = static_cast<To>(from[lane]);
-        load(pack, values);
-    }
-}
-
 /// to = from, lane by lane.
 template <class To, class From>
 PERCEPTRON_INLINE void convert_lanes(To& to, const From& from) {
@@ -87,16 +85,33 @@ PERCEPTRON_INLINE void convert_lanes(To& to, const From& from) {
     }
 }
 
+/// Loads `Lanes` values of another type.
+template <class To, int Lanes, class From>
+PERCEPTRON_INLINE void load_as(Pack<To, Lanes>& pack, const From* from) {
+    if constexpr (Lanes == 1) {
+        pack = static_cast<To>(*from);
+    } else if constexpr (sizeof(To) == 8 && Lanes == 4) {
+        // GCC would store two halves and load the whole, which stalls.
+        pack = Pack<To, 4>{static_cast<To>(from[0]), static_cast<To>(from[1]), static_cast<To>(from[2]),
+                           static_cast<To>(from[3])};
+    } else {
+        To values[Lanes];
+        for (int lane = 0; lane < Lanes; ++lane) values[lane] = static_cast<To>(from[lane]);
+        load(pack, values);
+    }
+}
+
 PERCEPTRON_INLINE void prefetch([[maybe_unused]] const void* address) {
 #if defined(__GNUC__)
     __builtin_prefetch(address);
 #endif
 }
 
-/// The address need not lie within any object.
-PERCEPTRON_INLINE void prefetch_past(const void* address, std::uintptr_t bytes) {
-    prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) +
-                                           bytes));  // NOLINT(*-int-to-ptr)
+/// An address to fetch, which need not lie within any object.
+template <class T>
+PERCEPTRON_INLINE const T* past(const T* address, std::uintptr_t bytes) {
+    return reinterpret_cast<const T*>(reinterpret_cast<std::uintptr_t>(address) +
+                                      bytes);  // NOLINT(*-int-to-ptr)
 }
 
 /// Fetches the start of a run of values; the hardware follows on from there.
@@ -127,43 +142,54 @@ PERCEPTRON_INLINE void shuffle(V& to, const V& a, const V& b, std::integer_seque
 #endif
 }
 
-template <int Half, int Lanes, int Offset>
-struct Butterfly {
+/// Within each `Span` lanes: every other run of `Run` lanes, first of one pack and then of the next.
+template <int Run, int Span, int Lanes, int Odd>
+struct EveryOther {
     constexpr int operator()(int lane) const {
-        return ((lane & Half) != 0 ? Lanes + lane - Half : lane) + Offset;
+        const int place = lane % (Span / 2);
+        return lane % Span / (Span / 2) * Lanes + lane / Span * Span + (place / Run * 2 + Odd) * Run +
+               place % Run;
     }
 };
 
-template <int Step, int Lanes>
-struct EveryNth {
-    constexpr int operator()(int lane) const { return lane * Step % Lanes; }
-};
-
-/// Swaps the odd runs of `Half` lanes in `a` with the even runs in `b`. Sums and transposes are built on it.
-template <int Half, int Lanes, class V>
-PERCEPTRON_INLINE void butterfly(V& a, V& b) {
-    V low;
-    shuffle<Butterfly<Half, Lanes, 0>>(low, a, b, std::make_integer_sequence<int, Lanes>{});
-    shuffle<Butterfly<Half, Lanes, Half>>(b, a, b, std::make_integer_sequence<int, Lanes>{});
-    a = low;
+/// One round of a sum or a transpose, for `Round` = 1, 2, 4 ...: `a` gets the even lanes of both packs, and
+/// `b` the odd. The first rounds stay within 16 bytes and the rest move those whole, as one instruction can.
+template <int Round, int Lanes, class V>
+PERCEPTRON_INLINE void unzip(V& a, V& b) {
+    constexpr int near = std::min<int>(Lanes, 16 * Lanes / sizeof(V));
+    constexpr int run = Round < near ? 1 : near;
+    constexpr int span = Round < near ? near : Lanes;
+    V even;
+    shuffle<EveryOther<run, span, Lanes, 0>>(even, a, b, std::make_integer_sequence<int, Lanes>{});
+    shuffle<EveryOther<run, span, Lanes, 1>>(b, a, b, std::make_integer_sequence<int, Lanes>{});
+    a = even;
 }
 
-/// Sums the lanes of `Count` packs at once (a power of two, at most `Lanes`),
-/// into the first lanes of the first.
-template <int Lanes, int Count, int Left = Count, int Half = Lanes / 2, class V>
+/// Sums the lanes of `Count` packs at once (a power of two, at most `Lanes`), into the first lanes of the
+/// first. Its other lanes repeat them.
+template <int Lanes, int Count, int Round = 1, class V>
 PERCEPTRON_INLINE void fold_sums(V* packs) {
-    if constexpr (Half > 0) {
-        constexpr int pairs = Left > 1 ? Left / 2 : 1;
+    if constexpr (Round < Lanes) {
         PERCEPTRON_UNROLL
-        for (int i = 0; i < pairs; ++i) {
-            V other = packs[i + Left / 2];
-            butterfly<Half, Lanes>(packs[i], other);
+        for (int i = 0; i < Count; i += 2 * Round) {
+            V other = packs[(i + Round) % Count];
+            unzip<Round, Lanes>(packs[i], other);
             packs[i] += other;
         }
-        fold_sums<Lanes, Count, pairs, Half / 2>(packs);
-    } else if constexpr (1 < Count && Count < Lanes) {
-        shuffle<EveryNth<Lanes / Count, Lanes>>(*packs, *packs, *packs,
-                                                std::make_integer_sequence<int, Lanes>{});
+        fold_sums<Lanes, Count, 2 * Round>(packs);
+    }
+}
+
+/// Transposes `Lanes` packs.
+template <int Lanes, int Round = 1, class V>
+PERCEPTRON_INLINE void flip(V* square) {
+    if constexpr (Round < Lanes) {
+        PERCEPTRON_UNROLL
+        for (int pair = 0; pair < Lanes / 2; ++pair) {
+            const int r = pair / Round * 2 * Round + pair % Round;
+            unzip<Round, Lanes>(square[r], square[r + Round]);
+        }
+        flip<Lanes, 2 * Round>(square);
     }
 }
 

@@ -18,57 +18,66 @@ struct Neurons {
     Index input_stride = 1;  ///< more only for sparse samples
 };
 
-/// Sets the first lanes of `dots` to x · each of `Width` rows of weights, and repeats them in the other
-/// lanes. All widths add in the same order, so equal neurons tie exactly.
+/// What to fetch while a row is worked on: with its input j, `start + j * step`.
+template <class T>
+struct Trail {
+    const T* start;
+    Index step = 1;
+
+    /// A long row, or the next one, is probably on its way from memory.
+    static Trail after(const T* row) { return {past(row, 4096)}; }
+    PERCEPTRON_INLINE void fetch(Index input) const {
+        prefetch(past(start, detail::extent(input * step) * sizeof(T)));
+    }
+};
+
+/// Adds x times each of `Width` rows of weights to its pack in `sums`. Each sum is split into `Chains`, which
+/// do not wait for one another. With the same `Chains`, equal rows give equal sums.
 template <int Lanes, int Width, int Chains, class T>
-PERCEPTRON_INLINE void dot_row(const T* weights, Index stride, const T* row, Index inputs,
-                               Pack<T, Lanes>& dots) {
+PERCEPTRON_INLINE void multiply_row(const T* weights, Index stride, const T* row, Index inputs,
+                                    Trail<T> ahead, Pack<T, Lanes>* sums) {
     using V = Pack<T, Lanes>;
-    V sums[Chains * Width] = {};
-    const auto multiply = [&](Index at, Index overlap, int chain) PERCEPTRON_INLINE_LAMBDA {
+    const auto multiply = [&](Index at, Index overlap, V* to) PERCEPTRON_INLINE_LAMBDA {
         V x;
-        load(x, row + at);
+        load_for<Width>(x, row + at);
         if (overlap != 0) drop_overlap<T>(x, overlap);
         PERCEPTRON_UNROLL
         for (int k = 0; k < Width; ++k) {
             V w;
             load(w, weights + k * stride + at);
-            sums[chain * Width + k] += w * x;
+            to[k] += w * x;
         }
     };
     Index j = 0;
-    if (inputs >= Index{Chains} * Lanes) {
+    if (Chains > 1 && inputs >= Index{Chains} * Lanes) {
+        V more[Chains * Width] = {};
         do {
             PERCEPTRON_UNROLL
             for (int chain = 0; chain < Chains; ++chain, j += Lanes) {
-                // A long row, or the next one, is probably on its way from memory.
-                if constexpr (sizeof(V) >= 32) prefetch_past(row + j, 4096);
-                multiply(j, 0, chain);
+                if (chain * sizeof(V) % 64 == 0) ahead.fetch(j);
+                multiply(j, 0, chain == 0 ? sums : more + chain * Width);
             }
         } while (j + Index{Chains} * Lanes <= inputs);
         PERCEPTRON_UNROLL
-        for (int half = Chains * Width / 2; half >= Width; half /= 2) {
-            PERCEPTRON_UNROLL
-            for (int i = 0; i < half; ++i) sums[i] += sums[i + half];
-        }
+        for (int i = Width; i < Chains * Width; ++i) sums[i % Width] += more[i];
     }
-    if (j < inputs) {
-        for (; j + Lanes <= inputs; j += Lanes) multiply(j, 0, 0);
-        if (Lanes > 1 && j < inputs) multiply(inputs - Lanes, j + Lanes - inputs, 0);
+    for (; j + Lanes <= inputs; j += Lanes) {
+        ahead.fetch(j);
+        multiply(j, 0, sums);
     }
-    fold_sums<Lanes, Width>(sums);
-    dots = sums[0];
+    if (Lanes > 1 && j < inputs) {
+        ahead.fetch(j);
+        multiply(inputs - Lanes, j + Lanes - inputs, sums);
+    }
 }
 
 /// a·b.
 struct Dot {
     template <int Lanes, class T>
     PERCEPTRON_INLINE static T run(const T* a, const T* b, Index length) {
-        Pack<T, Lanes> dots;
-        dot_row<Lanes, 1, 4>(a, 0, b, length, dots);
-        Pack<T, 1> dot;
-        std::memcpy(&dot, &dots, sizeof dot);
-        return dot;
+        Pack<T, Lanes> sum{};
+        multiply_row<Lanes, 1, 4>(a, 0, b, length, Trail<T>::after(b), &sum);
+        return folded<Fold::sum, T, Lanes>(sum);
     }
 };
 
@@ -93,12 +102,13 @@ inline constexpr int group = Lanes < 4 ? Lanes : 4;
 template <int Lanes, class T, class Take>
 PERCEPTRON_INLINE void score_groups(const Neurons<T>& neurons, const T* row, Take take) {
     const auto score = [&](Index first, auto tile_width) PERCEPTRON_INLINE_LAMBDA {
-        Pack<T, Lanes> dots;
-        dot_row<Lanes, tile_width, 2>(neurons.weights + first * neurons.stride, neurons.stride, row,
-                                      neurons.inputs, dots);
+        Pack<T, Lanes> sums[tile_width] = {};
+        multiply_row<Lanes, tile_width, 2>(neurons.weights + first * neurons.stride, neurons.stride, row,
+                                           neurons.inputs, Trail<T>::after(row), sums);
+        fold_sums<Lanes, tile_width>(sums);
         Pack<T, group<Lanes>> scores;
         Pack<T, group<Lanes>> bias;
-        std::memcpy(&scores, &dots, sizeof scores);
+        std::memcpy(&scores, sums, sizeof scores);
         load_repeated<tile_width>(bias, neurons.bias + first);
         scores += bias;
         take(scores, first, tile_width);

@@ -5,19 +5,31 @@
 
 namespace perceptron::kernels {
 
-/// What to fetch while some rows are worked on: with input j of row i, `starts[i] + j * step`.
+/// What to fetch while some rows are worked on: a `Trail` for each.
 template <class T>
 struct Ahead {
     const T* const* starts;
     Index step = 1;
 
     Ahead operator+(Index rows) const { return {starts + rows, step}; }
-    PERCEPTRON_INLINE void fetch(Index row, Index input) const {
-        prefetch_past(starts[row], detail::extent(input * step) * sizeof(T));
-    }
+    PERCEPTRON_INLINE Trail<T> operator[](Index row) const { return {starts[row], step}; }
 };
 
-/// Where some dense rows start. Kernels round up, so 32 more starts can be read, here and in `ahead`.
+/// Calls `fetch(i)` for the first `count` of four. Three count as four.
+PERCEPTRON_INLINE void fetch_some(Index count, auto fetch) {
+    if (count == 0) return;
+    fetch(0);
+    if (count == 1) return;
+    fetch(1);
+    if (count == 2) return;
+    fetch(2);
+    fetch(3);
+}
+
+/// Kernels round up, so this many more starts can be read after those of a `RowList`, and of its `ahead`.
+inline constexpr Index spare_starts = 32;
+
+/// Where some dense rows start.
 template <class T>
 struct RowList {
     const T* const* starts;
@@ -29,9 +41,24 @@ struct RowList {
 /// The samples in one register tile.
 inline constexpr int tile_rows = 4;
 
-/// Whether to take a tile of so many neurons from those that are left. One alone is slow, so none is left so.
-constexpr bool fills_tile(Index left, int width) {
-    return left >= width && (width <= 2 || left != width + 1);
+/// The most neurons in one. Sixteen sums need the 32 registers of AVX-512; twelve just fit the 16 of the
+/// others.
+template <class T, int Lanes>
+inline constexpr int tile_neurons = Lanes == 1                ? 1
+                                    : sizeof(T) * Lanes == 64 ? 4
+                                                              : 3;
+
+/// Calls `tile(first neuron, width, first trail, trails)` to cover the neurons, and to share out so many
+/// trails. One neuron alone is slow, so none is left so.
+template <int Width>
+PERCEPTRON_INLINE void for_each_tile(Index neurons, Index trails, auto tile, Index first = 0,
+                                     Index trail = 0) {
+    for (; neurons - first >= Width && (Width <= 2 || neurons - first != Width + 1); first += Width) {
+        const Index from = trail;
+        while ((trail + 1) * neurons <= (first + Width) * trails) ++trail;
+        tile(first, std::integral_constant<int, Width>{}, from, trail - from);
+    }
+    if constexpr (Width > 1) for_each_tile<Width - 1>(neurons, trails, tile, first, trail);
 }
 
 /// Sets `scores[neuron * stride + sample]` for `count` samples, rounded up to whole tiles. Meanwhile it
@@ -48,33 +75,29 @@ struct ScoreRows {
     };
 
     template <int Lanes, class T>
-    PERCEPTRON_INLINE static void run(const Work<T>* work) {
-        // Sixteen sums need the 32 registers of AVX-512; twelve just fit the 16 of the others.
-        constexpr int widest = Lanes == 1 ? 1 : sizeof(T) * Lanes == 64 ? 4 : 3;
-        from<Lanes, widest>(Work<T>(*work), 0, 0);
-    }
-
-    /// Each group of neurons fetches its share of a tile's rows.
-    template <int Lanes, int Width, class T>
-    PERCEPTRON_INLINE static void from(const Work<T>& work, Index first, Index fetched) {
-        for (; fills_tile(work.neurons.count - first, Width); first += Width) {
-            Index share = 0;
-            while ((fetched + share + 1) * work.neurons.count <= (first + Width) * tile_rows) ++share;
-            for (Index r = 0; r < work.count; r += tile_rows)
-                tile<Lanes, Width>(work, first, r, work.ahead + (r + fetched), share);
-            fetched += share;
-        }
-        if constexpr (Width > 1) from<Lanes, Width - 1>(work, first, fetched);
+    PERCEPTRON_INLINE static void run(const Work<T>* given) {
+        const Work<T> work = *given;
+        for_each_tile<tile_neurons<T, Lanes>>(
+            work.neurons.count, tile_rows,
+            [&](Index first, auto width, Index trail, Index trails) PERCEPTRON_INLINE_LAMBDA {
+                for (Index r = 0; r < work.count; r += tile_rows) {
+                    tile<Lanes, width>(work, first, r, [&](Index j) PERCEPTRON_INLINE_LAMBDA {
+                        fetch_some(trails, [&](int i) PERCEPTRON_INLINE_LAMBDA {
+                            work.ahead[r + trail + i].fetch(j);
+                        });
+                    });
+                }
+            });
     }
 
     template <int Lanes, int Width, class T>
-    PERCEPTRON_INLINE static void tile(const Work<T>& work, Index first, Index row, Ahead<T> ahead,
-                                       Index share) {
+    PERCEPTRON_INLINE static void tile(const Work<T>& work, Index first, Index row, auto fetch) {
         using V = Pack<T, Lanes>;
         constexpr int count = Width * tile_rows;
         const Neurons<T>& neurons = work.neurons;
         V sums[count] = {};
         const auto multiply = [&](Index at, Index overlap) PERCEPTRON_INLINE_LAMBDA {
+            fetch(at + overlap);
             V w[Width];
             PERCEPTRON_UNROLL
             for (int k = 0; k < Width; ++k) {
@@ -84,8 +107,7 @@ struct ScoreRows {
             PERCEPTRON_UNROLL
             for (int r = 0; r < tile_rows; ++r) {
                 V x;
-                load(x, work.rows[row + r] + at);
-                if (r < share) ahead.fetch(r, at + overlap);
+                load_for<Width>(x, work.rows[row + r] + at);
                 PERCEPTRON_UNROLL
                 for (int k = 0; k < Width; ++k) sums[k * tile_rows + r] += w[k] * x;
             }

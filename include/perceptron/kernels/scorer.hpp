@@ -31,7 +31,10 @@ public:
         : neurons_(neurons), grid_(grid), samples_(samples) {}
 
     Index tile_size() const {
-        if (!grid_.by_columns) return narrow() && grid_.has_rows() ? strip<T> : 256;
+        if (!grid_.by_columns) {
+            const Index strips = 16384 / (strip<T> * neurons_.inputs * Index{sizeof(T)});
+            return narrow() && grid_.has_rows() ? std::clamp<Index>(strips, 1, 4) * strip<T> : 256;
+        }
         return std::clamp<Index>(32 * 1024 / neurons_.count / strip<T> * strip<T>, strip<T>, 2048);
     }
 
@@ -47,13 +50,12 @@ public:
         if (grid_.by_columns && grid_.values != nullptr && count == stride) {
             x = {grid_.values + first, grid_.stride};
             ahead = {x.values + (first + count + 2 * strip<T> <= samples_ ? 2 * strip<T> : 0), x.stride};
-        } else if (narrow() && grid_.has_rows() && count == strip<T>) {
+        } else if (narrow() && grid_.has_rows() && count == stride) {
             const T* rows = grid_.values + first * grid_.stride;
-            columns_.resize(neurons_.inputs * strip<T>);
-            transpose(rows, grid_.stride, strip<T>, neurons_.inputs, columns_.data(), strip<T>);
-            x = {columns_.data(), strip<T>};
-            const Index later = (neurons_.inputs > 32 ? 1 : 2) * strip<T>;
-            ahead = {rows + (first + later + strip<T> <= samples_ ? later * grid_.stride : 0), strip<T>};
+            columns_.resize(neurons_.inputs * count);
+            transpose(rows, grid_.stride, count, neurons_.inputs, columns_.data(), count);
+            x = {columns_.data(), count};
+            ahead = {rows + (first + 2 * count <= samples_ ? count * grid_.stride : 0), count};
         } else {
             return false;
         }

@@ -128,9 +128,9 @@ public:
             const bool is_full = list.count == full;
             const void* const from = is_full ? static_cast<const void*>(full_.data()) : entries_.data();
             for (const int neuron : {up, down})
-                prefetch_past(
+                prefetch(past(
                     from, detail::extent(is_full ? list.start * stride_ + neuron : 2 * Index{list.start}) *
-                              sizeof(float));
+                              sizeof(float)));
         }
         for (Index entry = 0; entry < x.count; ++entry) {
             const auto add = [&](int neuron, float amount) PERCEPTRON_INLINE_LAMBDA {
@@ -194,7 +194,7 @@ private:
             places[fulls] = list.start;
             values[fulls] = x.values[entry];
             listed[lists] = entry;
-            prefetch_past(entries_.data(), detail::extent(list.count > 0 ? list.start : 0) * sizeof(Entry));
+            prefetch(past(entries_.data(), detail::extent(list.count > 0 ? list.start : 0) * sizeof(Entry)));
             fulls += list.count == full ? 1 : 0;
             lists += list.count > 0 ? 1 : 0;
         }

@@ -1,6 +1,7 @@
 // Weights in training, some rows to present to them, and how those rows stand.
 #pragma once
 
+#include "elementwise.hpp"
 #include "rows.hpp"
 
 namespace perceptron::kernels {
@@ -46,6 +47,15 @@ struct Block {
     Index count;
     T limit;    ///< rows that lead by more may be passed over
     T* scores;  ///< room for `count` in whole vectors, for each neuron and one more
+
+    /// Takes a step for row i, of which `length` values can be read.
+    template <int Lanes>
+    PERCEPTRON_INLINE void correct(Index i, int rival, T step, Index length) const {
+        const T* const row = rows[i];
+        learner.move(first + i, labels[i], rival, step, [&](T* to, T by) PERCEPTRON_INLINE_LAMBDA {
+            add_scaled_any<Lanes>(to, by, row, length);
+        });
+    }
 };
 
 /// Class numbers are held as T, so that every comparison is between like vectors. No select shares an arm
@@ -84,7 +94,7 @@ struct Standings {
             const V holder = other > best ? k + 1 : rival;
             rival = challenger < holder ? challenger : holder;
         }
-        best = other > best ? other : best;
+        best = best > other ? best : other;  // by another comparison, so that it is one instruction
     }
 
     /// The first lane from `from` on whose lead is at most `limit`, or else `Lanes`.

@@ -1,9 +1,9 @@
-// The exact inner loops of training. Several samples are scored at once. A correction by sample i then moves
-// two scores of each later sample j by s (x_i·x_j + 1), so the result is that of taking one sample at a time.
+// The exact inner loops of training for many neurons, or very short rows. Several samples are scored at once.
+// A correction by sample i then moves two scores of each later sample j by s (x_i·x_j + 1), so the result is
+// that of taking one sample at a time.
 #pragma once
 
 #include "columns.hpp"
-#include "elementwise.hpp"
 #include "standings.hpp"
 
 namespace perceptron::kernels {
@@ -60,10 +60,7 @@ PERCEPTRON_INLINE Index settle(const Block<T>& block, Index start, Index count, 
             follow(label, step);
             follow(rival, -step);
             if (rank_anew) lanes.rank(scores, classes, stride);
-            block.learner.move(block.first + place, label, rival, step,
-                               [&](T* to, T by) PERCEPTRON_INLINE_LAMBDA {
-                                   add_scaled_any<Lanes>(to, by, row, block.learner.inputs);
-                               });
+            block.template correct<Lanes>(place, rival, step, block.learner.inputs);
             from = i + 1;
         }
     }
@@ -88,37 +85,42 @@ struct SweepRows {
                 const ScoreRows::Work<T> work{
                     {block.rows[i], &no_bias, 1, neurons.inputs, 0}, block.rows, block.ahead, 0, products, 0};
                 for (Index j = from / tile_rows * tile_rows; j < stride; j += tile_rows)
-                    ScoreRows::tile<Lanes, 1>(work, 0, j, block.ahead, 0);
+                    ScoreRows::tile<Lanes, 1>(work, 0, j, [](Index) {});
             });
     }
 };
 
-/// For short rows, which it also needs as columns, up to a whole number of vectors. There is a lane for each
+/// For short rows, which it also needs as columns, up to a whole number of strips. There is a lane for each
 /// sample.
 template <class T>
 struct SweepColumns {
+    /// Of samples at a time. Two share each weight that is spread over the lanes, which AVX-512 does for
+    /// free.
+    template <int Lanes>
+    static constexpr int vectors = Lanes * sizeof(T) == 64 ? 1 : 2;
+
     template <int Lanes, class Step>
     PERCEPTRON_INLINE static Index run(const Block<T>* given, Columns<T> all, Step* step_for) {
-        using V = Pack<T, Lanes>;
+        constexpr Index together = Index{vectors<Lanes>} * Lanes;
         const Block<T> block = *given;
         const Neurons<T> neurons = block.learner.view();
-        store(block.scores, V{});
-        T* const scores = block.scores + (neurons.count == 1 ? Lanes : 0);
-        for (Index first = 0; first < block.count; first += Lanes) {
+        std::fill_n(block.scores, together, T{});
+        T* const scores = block.scores + (neurons.count == 1 ? together : 0);
+        for (Index first = 0; first < block.count; first += together) {
             const Columns<T> x{all.values + first, all.stride};
             for (Index j = 0; j < neurons.inputs; j += widest_bytes / Index{sizeof(T)}) {
                 PERCEPTRON_UNROLL
-                for (int i = 0; i < Lanes; ++i) block.ahead.fetch(first + i, j);
+                for (int i = 0; i < together; ++i) block.ahead[first + i].fetch(j);
             }
             score_from<Lanes, 4>(neurons, 0, x, scores);
-            const Index count = std::min<Index>(Lanes, block.count - first);
-            const Index done =
-                settle<Lanes, Lanes>(block, first, count, Lanes, *step_for,
-                                     [&](Index i, Index /*from*/, T* products) PERCEPTRON_INLINE_LAMBDA {
-                                         V sums[4] = {};
-                                         multiply<1, 4>(block.rows[first + i], 0, x, neurons.inputs, sums);
-                                         store(products, sums[0] + sums[1] + (sums[2] + sums[3]));
-                                     });
+            const Index count = std::min(together, block.count - first);
+            const Index done = settle<Lanes, Lanes>(
+                block, first, count, together, *step_for,
+                [&](Index i, Index /*from*/, T* products) PERCEPTRON_INLINE_LAMBDA {
+                    const T no_bias = 0;
+                    score<Lanes, 1, 4>({block.rows[first + i], &no_bias, 1, neurons.inputs, 0}, 0, x,
+                                       products);
+                });
             if (done < count) return first + done;
         }
         return block.count;
@@ -128,35 +130,40 @@ struct SweepColumns {
     template <int Lanes, int Width>
     PERCEPTRON_INLINE static void score_from(const Neurons<T>& neurons, Index first, const Columns<T>& x,
                                              T* scores) {
-        for (; first + Width <= neurons.count; first += Width) {
-            Pack<T, Lanes> sums[2 * Width] = {};
-            multiply<Width, 2>(neurons.weights + first * neurons.stride, neurons.stride, x, neurons.inputs,
-                               sums);
-            PERCEPTRON_UNROLL
-            for (int k = 0; k < Width; ++k)
-                store(scores + (first + k) * Lanes, sums[k] + sums[Width + k] + neurons.bias[first + k]);
-        }
+        for (; first + Width <= neurons.count; first += Width)
+            score<Lanes, Width, 2>(neurons, first, x, scores);
         if constexpr (Width > 1) score_from<Lanes, Width / 2>(neurons, first, x, scores);
     }
 
-    /// Adds the samples' products with `Width` rows of weights to `Chains` sums each.
-    template <int Width, int Chains, class V>
-    PERCEPTRON_INLINE static void multiply(const T* weights, Index stride, const Columns<T>& x, Index inputs,
-                                           V* sums) {
+    /// Of `Width` neurons, with `Sums` for each that do not wait for one another.
+    template <int Lanes, int Width, int Sums>
+    PERCEPTRON_INLINE static void score(const Neurons<T>& neurons, Index first, const Columns<T>& x,
+                                        T* scores) {
+        constexpr int across = vectors<Lanes>;
+        constexpr int chains = Sums / across;
+        Pack<T, Lanes> sums[chains][Width * across] = {};
+        const T* weights[Width];
+        PERCEPTRON_UNROLL
+        for (int k = 0; k < Width; ++k) weights[k] = neurons.weights + (first + k) * neurons.stride;
         const auto add = [&](Index j, int chain) PERCEPTRON_INLINE_LAMBDA {
-            V values;
-            load(values, x.values + j * x.stride);
+            Pack<T, Lanes> values[across];
             PERCEPTRON_UNROLL
-            for (int k = 0; k < Width; ++k) sums[chain * Width + k] += weights[k * stride + j] * values;
+            for (int v = 0; v < across; ++v) load(values[v], x.values + j * x.stride + v * Lanes);
+            PERCEPTRON_UNROLL
+            for (int i = 0; i < Width * across; ++i)
+                sums[chain][i] += weights[i / across][j] * values[i % across];
         };
         Index j = 0;
-        for (; j + Chains <= inputs; j += Chains) {
+        for (; j + chains <= neurons.inputs; j += chains) {
             PERCEPTRON_UNROLL
-            for (int chain = 0; chain < Chains; ++chain) add(j + chain, chain);
+            for (int chain = 0; chain < chains; ++chain) add(j + chain, chain);
         }
+        for (; chains > 1 && j < neurons.inputs; ++j) add(j, 0);
         PERCEPTRON_UNROLL
-        for (int chain = 0; chain + 1 < Chains; ++chain) {
-            if (j + chain < inputs) add(j + chain, chain);
+        for (int i = 0; i < Width * across; ++i) {
+            PERCEPTRON_UNROLL
+            for (int chain = 1; chain < chains; ++chain) sums[0][i] += sums[chain][i];
+            store(scores + (first * across + i) * Lanes, sums[0][i] + neurons.bias[first + i / across]);
         }
     }
 };
