@@ -1,6 +1,7 @@
 // Walks through samples row by row, at the pace of the caches.
 #pragma once
 
+#include "../kernels/row_lists.hpp"
 #include "samples.hpp"
 
 namespace perceptron::detail {
@@ -14,63 +15,28 @@ public:
     void read(const Samples<T>& samples, Order order, Use use) {
         for (Index done = 0; done < order.count;) {
             const Order rest = order.part(done, order.count);
-            const kernels::RowList<T> rows =
-                samples.grid().has_rows() ? in_place(samples, rest) : copied(samples, rest);
+            const kernels::RowList<T> rows = next(samples, rest);
             use(rest.part(0, rows.count), rows);
             done += rows.count;
         }
     }
 
 private:
-    kernels::RowList<T> in_place(const Samples<T>& samples, Order rest) {
-        const T* const values = samples.grid().values;
-        const Index stride = samples.grid().stride;
-        const Index count = std::min<Index>(rest.count, 1024);
-        // What follows in a list is likely to be read next.
-        const Index left = rest.listed() ? size_of(rest.list) - rest.first : rest.count;
-        // Far enough to cover the time that memory takes, and a block of rows, unless those would fill the
-        // cache.
-        const Index bytes = samples.inputs() * Index{sizeof(T)};
-        const Index ahead =
-            std::min({std::max(16384 / bytes, std::clamp<Index>(65536 / bytes, 4, 16)), Index{224}, left});
-        starts_.resize(count + ahead + 32);
-        const Index known = std::min(starts_.size(), left);
-        const T** const starts = starts_.data();
-        for (Index i = 0; i < known; ++i) starts[i] = values + rest[i] * stride;
-        std::fill(starts + known, starts_.end(), starts[known - 1]);
-        return {starts, count, {starts + ahead}, rest.listed() ? 0 : stride};
-    }
-
-    kernels::RowList<T> copied(const Samples<T>& samples, Order rest) {
+    kernels::RowList<T> next(const Samples<T>& samples, Order rest) {
         const kernels::Grid<T>& grid = samples.grid();
-        const Index stride = padded<T>(samples.inputs());
-        const Index bytes = stride * Index{sizeof(T)};
-        // Columns are read in runs of a few cache lines, while the next are on their way.
-        const Index most = grid.by_columns
-                               ? std::clamp<Index>(1024 / bytes * 32, bytes <= 4096 ? 32 : 64, 512)
-                               : std::clamp<Index>(4096 / bytes * 64, bytes <= 8192 ? 64 : 16, 1024);
-        const Order part = rest.part(0, most);
-        copies_.resize(part.count * stride);
-        starts_.resize(part.count + 32);
-        for (Index i = 0; i < starts_.size(); ++i)
-            starts_[i] = &copies_[std::min(i, part.count - 1) * stride];
-        samples.copy(part, {copies_.data(), part.count, samples.inputs(), Eigen::OuterStride<>(stride)});
-        kernels::RowList<T> rows{starts_.data(), part.count, {starts_.data()}, stride};
-        if (grid.values == nullptr || rest.listed() || rest.count < 2 * most) return rows;
-        // Between them, the rows of this chunk fetch every cache line of the next.
-        const Index line = in_whole_vectors<T>(1);
-        const Index lines = most / line;
-        next_.resize(most + 32);
-        for (Index i = 0; i < next_.size(); ++i)
-            next_[i] = grid.values + rest[most] + i % lines * line + line - 1 +
-                       std::min(i / lines, samples.inputs() - 1) * grid.stride;
-        rows.ahead = {next_.data(), grid.stride};
-        return rows;
+        const Index inputs = samples.inputs();
+        if (grid.has_rows()) {
+            const Index known = rest.listed() ? size_of(rest.list) - rest.first : rest.count;
+            return lists_.in_place(grid, inputs, rest, rest.count, known, rest.listed());
+        }
+        const T* const columns =
+            grid.values != nullptr && !rest.listed() ? grid.values + rest.first : nullptr;
+        return lists_.copied(grid, inputs, columns, rest.count, [&](Index count, T* to, Index stride) {
+            samples.copy(rest.part(0, count), {to, count, inputs, Eigen::OuterStride<>(stride)});
+        });
     }
 
-    Buffer<T> copies_;
-    Buffer<const T*> starts_;
-    Buffer<const T*> next_;
+    kernels::RowLists<T> lists_;
 };
 
 /// Calls `use(place in order, row)` for each of some dense samples.
