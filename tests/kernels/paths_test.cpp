@@ -12,10 +12,10 @@ struct Shape {
 };
 
 // Around every vector width, tile and chunk, and on both sides of the switch to long rows.
-const std::vector<Shape> shapes{{1, 1, 2},      {1, 40, 3},   {37, 1, 3},   {50, 3, 2},    {65, 4, 5},
-                                {33, 7, 9},     {130, 9, 4},  {70, 16, 17}, {129, 17, 35}, {200, 33, 7},
-                                {67, 70, 13},   {45, 131, 6}, {41, 403, 2}, {70, 403, 3},  {43, 530, 11},
-                                {39, 1030, 70}, {2200, 5, 3}};
+const std::vector<Shape> shapes{{1, 1, 2},      {1, 40, 3},   {37, 1, 3},     {50, 3, 2},    {65, 4, 5},
+                                {33, 7, 9},     {130, 9, 4},  {70, 16, 17},   {129, 17, 35}, {200, 33, 7},
+                                {67, 70, 13},   {45, 131, 6}, {41, 403, 2},   {70, 403, 3},  {43, 530, 11},
+                                {39, 1030, 70}, {2200, 5, 3}, {150, 128, 14}, {300, 1100, 2}};
 
 template <class T>
 void check_training(const Shape& shape) {
@@ -89,6 +89,14 @@ TEST_CASE_TEMPLATE("every path and layout trains and predicts as the plain loop 
         INFO(shape.samples, " x ", shape.inputs, " x ", shape.classes);
         check_training<T>(shape);
         check_prediction<T>(shape);
+    }
+}
+
+TEST_CASE_TEMPLATE("each number of classes that has a loop of its own trains as the plain loop does", T,
+                   float, double) {
+    for (int classes = 2; classes <= kernels::most_scanned + 1; ++classes) {
+        INFO(classes, " classes");
+        check_training<T>({60, 101, classes});
     }
 }
 

@@ -7,6 +7,7 @@
 #include "elementwise.hpp"
 #include "largest.hpp"
 #include "scaling.hpp"
+#include "scan.hpp"
 #include "scorer.hpp"
 #include "sweep.hpp"
 
@@ -17,25 +18,24 @@ class DenseLoop {
 public:
     static constexpr Index most_rows = 16;  ///< that are scored together
 
-    /// Weights must be padded with zeros to this.
-    static Index stride_for(Index inputs) { return detail::in_whole_vectors<T>(inputs); }
-
-    /// A null `scaling.centre` leaves the rows as they are.
+    /// Weights must be padded with zeros to whole vectors. A null `scaling.centre` leaves the rows as they
+    /// are.
     DenseLoop(Index neurons, Index inputs, const Scaling<T>& scaling)
         : scaling_(scaling),
-          stride_(stride_for(inputs)),
-          narrow_(inputs * Index{sizeof(T)} <= (neurons > 4 ? 256 : 128)),
-          few_(neurons <= 4 && inputs * Index{sizeof(T)} > (neurons <= 2 ? 2048 : 8192)),
+          stride_(detail::in_whole_vectors<T>(inputs)),
+          exact_(exact_for(neurons, inputs * Index{sizeof(T)})),
           skimmed_(stride_ * Index{sizeof(T)} <= 1536 ? most_rows : rows_together<T>(neurons, inputs)),
-          block_(narrow_ ? 64 : std::min(rows_together<T>(neurons, inputs), neurons >= 16 ? most_rows : 8)),
+          block_(exact_ == Exact::columns ? 64
+                 : exact_ == Exact::scan
+                     ? std::clamp<Index>(8192 / (stride_ * Index{sizeof(T)}), 1, 64)
+                     : std::min(rows_together<T>(neurons, inputs), neurons >= 16 ? most_rows : 8)),
           scores_(2 * most_rows * (neurons + 1)) {}
 
     /// Presents the rows, whose `labels` can be read up to 16 past the end.
     ///
     /// `step(row, round, label, rival, own score, rival's score, squared_norm)` is asked about every row that
     /// leads by `limit` or less, and perhaps others; `squared_norm()` gives ‖x‖². `plain(row, values)` gets
-    /// the rows that are left to the caller: long rows with few neurons, and those whose scores are not
-    /// finite.
+    /// the rows that are left to the caller, because a score among them is not finite.
     ///
     /// With `leads`, a few rows at a time are judged by the same weights, and each lead is written there.
     /// Each of the best few `rivals` then gets a round of its own.
@@ -44,7 +44,10 @@ public:
     void present(const Learner<T>& learner, const RowList<T>& rows, const int* labels, T limit, float* leads,
                  int rivals, Step step, Plain plain) {
         const Neurons<T> neurons = learner.view();
-        const Index size = leads != nullptr ? skimmed_ : block_;
+        const bool staged = scaling_.centre != nullptr || (exact_ == Exact::columns && rows.stride == 0);
+        const Index size = leads != nullptr                   ? skimmed_
+                           : exact_ == Exact::scan && !staged ? rows.count
+                                                              : block_;
         for (Index first = 0; first < rows.count; first += size) {
             Block<T> block{learner,
                            rows.starts + first,
@@ -54,7 +57,6 @@ public:
                            std::min(size, rows.count - first),
                            limit,
                            scores_.data()};
-            const bool staged = scaling_.centre != nullptr || (narrow_ && rows.stride == 0);
             if (staged) stage(block);
             // A row seldom starts where a cache line does, and the kernels fetch whole vectors only.
             for (Index i = 0; leads != nullptr && i < block.count; ++i)
@@ -62,21 +64,33 @@ public:
             Index done = 0;
             if (leads != nullptr) {
                 done = skim(block, staged ? stride_ : neurons.inputs, leads + first, rivals, step);
-            } else if (narrow_) {
+            } else if (exact_ == Exact::scan) {
+                done = scan(block, step);
+            } else if (exact_ == Exact::columns) {
                 const Columns<T> x = as_columns(block, staged ? stride_ : rows.stride);
                 done = run_wide<SweepColumns<T>, T>(lanes, &block, x, &step);
-            } else if (!few_) {
+            } else {
                 done = run<SweepRows<T>, T>(neurons.inputs, &block, &step);
             }
-            for (Index i = done; i < block.count; ++i) {
-                if (rows.stride == 0) prefetch(block.ahead.starts[i], neurons.inputs);
+            for (Index i = done; i < block.count; ++i)
                 plain(first + i, std::span<const T>(block.rows[i], detail::extent(neurons.inputs)));
-            }
         }
     }
 
 private:
     static constexpr Index lanes = widest_bytes / sizeof(T);
+
+    enum class Exact : std::uint8_t { scan, columns, rows };
+
+    /// The fastest exact loop for rows of so many bytes.
+    static Exact exact_for(Index neurons, Index bytes) {
+        // A scan reads all the weights for each row, so they must be near, or hardly more than the row.
+        const bool few = neurons <= 4 || (neurons <= most_scanned && neurons * bytes <= 40 * 1024);
+        // It also sums across the lanes for each neuron, which takes rows of a few vectors to pay for.
+        if (few && active_path >= common_path && 2 * bytes >= std::max<Index>(neurons, 3) * active_bytes())
+            return Exact::scan;
+        return bytes <= 256 ? Exact::columns : Exact::rows;
+    }
 
     /// Copies the block into training units, side by side and padded.
     void stage(Block<T>& block) {
@@ -177,18 +191,14 @@ private:
             const Block<T> block = *given;
             for (Index next = 0; next < due->count; ++next) {
                 const Index i = due->rows[next];
-                block.learner.move(block.first + i, block.labels[i], static_cast<int>(due->rival[i]),
-                                   due->steps[next], [&](T* to, T by) PERCEPTRON_INLINE_LAMBDA {
-                                       AddScaled::run<Lanes>(to, by, block.rows[i], length);
-                                   });
+                block.template correct<Lanes>(i, static_cast<int>(due->rival[i]), due->steps[next], length);
             }
         }
     };
 
     Scaling<T> scaling_;
     Index stride_;
-    bool narrow_;    ///< rows, which are best taken as columns
-    bool few_;       ///< neurons on long rows: memory sets the pace, and is fastest read straight through
+    Exact exact_;
     Index skimmed_;  ///< rows at a time
     Index block_;    ///< the same, in the exact loops
     detail::Buffer<T> scores_;

@@ -32,6 +32,11 @@ inline std::atomic<Path> active_path{best_path()};
 /// The size of the widest vector on any path.
 inline constexpr Index widest_bytes = 64;
 
+/// That of the path in use.
+inline Index active_bytes() {
+    return Index{16} << static_cast<int>(active_path.load(std::memory_order_relaxed));
+}
+
 template <class T>
 concept Vectorised = std::same_as<T, float> || std::same_as<T, double> || std::same_as<T, int>;
 
@@ -61,19 +66,28 @@ inline constexpr int own_lanes =
 #endif
                   1;
 
+/// The narrowest path that all but very old CPUs have.
+inline constexpr Path common_path =
+#if defined(PERCEPTRON_WIDE_VECTORS)
+    Path::avx2;
+#else
+    Path::baseline;
+#endif
+
 /// Calls `Kernel::run<Lanes>(args...)` with the most lanes of T that the CPU has and `length` fills, but with
-/// no fewer than `own_lanes`.
-template <class Kernel, class T, class... Args>
+/// no fewer than those of `Least`.
+template <class Kernel, class T, Path Least = Path::baseline, class... Args>
 PERCEPTRON_INLINE auto run_wide([[maybe_unused]] Index length, Args... args) {
     constexpr int lanes = own_lanes<T>;
 #if defined(PERCEPTRON_WIDE_VECTORS)
     if constexpr (lanes > 1) {
         const Path path = active_path.load(std::memory_order_relaxed);
         if (path == Path::avx512 && length >= Index{4} * lanes) return on_avx512<Kernel, 4 * lanes>(args...);
-        if (path >= Path::avx2 && length >= Index{2} * lanes) return on_avx2<Kernel, 2 * lanes>(args...);
+        if (Least == Path::avx2 || (path >= Path::avx2 && length >= Index{2} * lanes))
+            return on_avx2<Kernel, 2 * lanes>(args...);
     }
 #endif
-    return on_baseline<Kernel, lanes>(args...);
+    if constexpr (Least == Path::baseline || lanes == 1) return on_baseline<Kernel, lanes>(args...);
 }
 
 /// The same for any length: what fills no vector takes one lane. A kernel may therefore end on a whole vector
@@ -89,6 +103,18 @@ PERCEPTRON_INLINE auto run_nearby(Index length, Args... args) {
     if (length >= own_lanes<T> && length <= Index{12} * own_lanes<T>)
         return Kernel::template run<own_lanes<T>>(args...);
     return run<Kernel, T>(length, args...);
+}
+
+/// Calls `use(the value as a constant)`, for a value from `Least` to `Most`.
+template <int Most, int Least = 1>
+PERCEPTRON_INLINE auto with_constant(Index value, auto use) {
+    if constexpr (Least == Most) {
+        return use(std::integral_constant<int, Most>{});
+    } else {
+        constexpr int middle = (Least + Most) / 2;
+        return value <= middle ? with_constant<middle, Least>(value, use)
+                               : with_constant<Most, middle + 1>(value, use);
+    }
 }
 
 }  // namespace kernels

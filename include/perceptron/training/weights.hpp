@@ -14,7 +14,7 @@ public:
     Weights(Index neurons, Index inputs, bool sparse)
         : neurons_(neurons),
           inputs_(inputs),
-          length_(sparse ? inputs : kernels::DenseLoop<T>::stride_for(inputs)),
+          length_(sparse ? inputs : in_whole_vectors<T>(inputs)),
           sparse_(sparse),
           values_(Buffer<T>::zeros(neurons * (length_ + 1))) {}
 
