@@ -23,10 +23,13 @@ inline std::vector<Influence> strongest_of(std::vector<Influence> all, std::size
     return all;
 }
 
-/// The numbers of at most `most` of the rows, evenly spread.
+/// The numbers of at most `most` of the rows, evenly spread but at no fixed step: rows may come in turns.
 inline std::vector<int> spread_rows(const Dataset& data, Index most) {
     std::vector<int> rows(static_cast<std::size_t>(std::min(most, data.rows())));
-    for (Index i = 0; int& row : rows) row = static_cast<int>(i++ * data.rows() / std::ssize(rows));
+    Random random{0};
+    const auto step = static_cast<std::size_t>(data.rows() / std::ssize(rows));
+    for (Index i = 0; int& row : rows)
+        row = static_cast<int>(i++ * data.rows() / std::ssize(rows)) + static_cast<int>(random.below(step));
     return rows;
 }
 

@@ -183,6 +183,18 @@ TEST_CASE("a hundred corrections that all pull one way stay right, and cost unde
     }
 }
 
+TEST_CASE("a column's part is against rows of every kind, also where the kinds come in turns") {
+    std::string text = "x,label\n";
+    for (int i = 0; i < 2048; ++i)
+        text += std::to_string(i % 2 * 10 + i % 7) + (i % 2 == 0 ? ",low\n" : ",high\n");
+    const Classifier desk = Classifier::train(Table(Text(text)), {}, {.linear = true});
+    for (const double x : {3, 13}) {
+        const Explanation why = desk.explain({x});
+        CHECK(why.parts.front().name == "x");
+        CHECK(why.parts.front().effect > why.lead / 2);
+    }
+}
+
 TEST_CASE("a correction is for its own row alone, and for the class that training named") {
     Classifier desk = trained(true);
     desk.correct({100, 10, 110, 12, "home"}, "fraud");

@@ -253,7 +253,7 @@ private:
     }
 
     static std::vector<int> labelled_rows(const Dataset& data, const std::vector<double>& weights) {
-        std::vector<int> rows = detail::Order{detail::size_of(data.labels)}.thinned(data.rows());
+        std::vector<int> rows = detail::Order{detail::size_of(data.labels)}.numbers();
         std::erase_if(rows, [&](int i) {
             return data.labels[detail::extent(i)] < 0 ||
                    (!weights.empty() && weights.at(detail::extent(i)) == 0);

@@ -34,7 +34,7 @@ public:
             notices_.push_back("the rows end in empty cells, which are left out, so the last column is " +
                                table.describe(table.used_columns() - 1));
         columns_ = detail::assign_roles(table, notices_);
-        learn(table, detail::Order{table.rows()}.thinned(table.rows()));
+        learn(table, detail::Order{table.rows()}.numbers());
         if (inputs() == 0 && text_columns() == 0)
             table.fail("no column is usable as an input", notices_.empty() ? "" : ": ",
                        notices_.empty() ? "" : notices_.back());

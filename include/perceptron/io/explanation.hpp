@@ -38,12 +38,12 @@ public:
         Random random{0};
         for (const InputGroup& group : encoding.input_groups()) {
             const auto cells = [&](int row) { return some.row(row).segment(group.first, group.count); };
-            std::vector<int> sorted = Order{some.rows()}.thinned(some.rows());
+            std::vector<int> sorted = Order{some.rows()}.numbers();
             std::stable_sort(sorted.begin(), sorted.end(), [&](int a, int b) {
                 const auto [x, y] = std::pair(span_of(cells(a)), span_of(cells(b)));
                 return std::lexicographical_compare(x.begin(), x.end(), y.begin(), y.end());
             });
-            std::vector<int> places = Order{count}.thinned(count);
+            std::vector<int> places = Order{count}.numbers();
             random.shuffle(places);
             for (Index i = 0; const int place : places)
                 rows_.row(place).segment(group.first, group.count) =
@@ -97,7 +97,7 @@ inline Eigen::VectorXd column_effects(const Network& network, const std::vector<
     Random random{0};
     std::vector<std::vector<int>> ways;
     for (Index start = 0; start < typical.rows(); ++start) {
-        std::vector<int> order = Order{size_of(groups)}.thinned(size_of(groups));
+        std::vector<int> order = Order{size_of(groups)}.numbers();
         std::erase_if(order, [&](int g) { return cells(x, g) == cells(typical.row(start), g); });
         random.shuffle(order);
         ways.push_back(order);

@@ -186,7 +186,7 @@ inline std::string to_source(const Classifier& classifier, std::string_view name
     Index read = 0;
     if (const auto* random = network.behind<Relu>()) {
         read = std::exchange(linear, 0);
-        out.add<int>("chosen", detail::Order{read}.thinned(read));
+        out.add<int>("chosen", detail::Order{read}.numbers());
         out.add_random_units(random->layer());
     } else if (const auto* table = network.behind<TableLayers<>>()) {
         read = detail::size_of(table->layer().chosen);

@@ -84,7 +84,7 @@ struct Network {
     Eigen::MatrixXd scores(const Dataset& data, detail::Order rows) const {
         if (!dense) return sparse->scores(sparse_rows(data), rows);
         Samples<double> samples = data.view("predict", inputs());
-        if (rows.listed() || rows.count < samples.size()) samples = samples.only(rows.thinned(rows.count));
+        if (rows.listed() || rows.count < samples.size()) samples = samples.only(rows.numbers());
         Eigen::MatrixXd z = dense_scores(samples);
         if (sparse) z += sparse->scores(sparse_rows(data), rows);
         return z;

@@ -105,7 +105,7 @@ private:
                 ? network.scores(data_, {data_.rows()}).cwiseMax(-1e9).cwiseMin(1e9).cast<float>().eval()
                 : Eigen::MatrixXf();
         if (data_.texts.columns() > 0) {
-            std::vector<int> rows = Order{data_.rows()}.thinned(data_.rows());
+            std::vector<int> rows = Order{data_.rows()}.numbers();
             std::erase_if(rows, [&](int row) {
                 return !options.sample_weights.empty() && options.sample_weights[extent(row)] == 0;
             });

@@ -85,7 +85,7 @@ private:
 
     void keep(Index most, int least) {
         const auto samples = [&](int number) { return tallies_[detail::extent(number)].samples; };
-        std::vector<int> kept = detail::Order{names_.size()}.thinned(names_.size());
+        std::vector<int> kept = detail::Order{names_.size()}.numbers();
         std::erase_if(kept, [&](int number) { return samples(number) < least; });
         // Most names have a count in common with very many others, so they are placed by counting.
         std::vector<std::size_t> places(1);

@@ -55,7 +55,7 @@ std::vector<std::vector<int>> kindred_inputs(const RowMatrix<T>& samples, const 
         const kernels::Neurons<T> neighbours{&columns(first, 0), no_bias.data(), reach, columns.cols(),
                                              columns.cols()};
         DenseRow<T>{span_of(columns.row(i))}.dot(neighbours, span_of(correlations));
-        std::vector<int> order = Order{reach}.thinned(reach);
+        std::vector<int> order = Order{reach}.numbers();
         const auto strength = [&](int place) { return std::pair(-std::abs(correlations[place]), place); };
         std::partial_sort(order.begin(), order.begin() + wanted, order.end(),
                           [&](int a, int b) { return strength(a) < strength(b); });

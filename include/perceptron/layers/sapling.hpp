@@ -28,7 +28,7 @@ public:
 
     /// On half of the pool, or a few thousand of it. The root is node 0.
     std::vector<kernels::Node<T>> grow(int depth) && {
-        std::vector<int> rows = Order{size_of(pool_.labels)}.thinned(size_of(pool_.labels));
+        std::vector<int> rows = Order{size_of(pool_.labels)}.numbers();
         const std::size_t drawn =
             std::min<std::size_t>(4096, std::max(rows.size() / 2, std::min<std::size_t>(rows.size(), 32)));
         random_.choose(rows, drawn);

@@ -49,13 +49,13 @@ struct TableLayers {
     static std::pair<std::vector<int>, double> commonest(const Examples<T>& examples) {
         const Index inputs = examples.samples.inputs();
         const Index most = std::clamp<Index>((Index{1} << 27) / examples.samples.size(), 64, most_squashed);
-        if (inputs <= most) return {detail::Order{inputs}.thinned(inputs), 1};
+        if (inputs <= most) return {detail::Order{inputs}.numbers(), 1};
         std::vector<int> counts(detail::extent(inputs));
         detail::for_each_row(
             examples.samples, detail::Order::of(examples.some(4096)), [&](Index, const auto& row) {
                 row.for_each([&](Index j, T x) { counts[detail::extent(j)] += x != 0 ? 1 : 0; });
             });
-        std::vector<int> order = detail::Order{inputs}.thinned(inputs);
+        std::vector<int> order = detail::Order{inputs}.numbers();
         const auto rank = [&](int j) { return std::pair(-counts[detail::extent(j)], j); };
         std::nth_element(order.begin(), order.begin() + most, order.end(),
                          [&](int a, int b) { return rank(a) < rank(b); });

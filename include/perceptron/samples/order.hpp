@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "../kernels/parallel.hpp"
+#include "random.hpp"
 #include "scalar.hpp"
 
 namespace perceptron::detail {
@@ -30,10 +31,22 @@ struct Order {
     /// The work of spending so much on each.
     double work(double each) const { return static_cast<double>(count) * each; }
 
-    /// At most `most` of them, evenly spread.
+    std::vector<int> numbers() const {
+        std::vector<int> all(extent(count));
+        for (Index i = 0; int& sample : all) sample = static_cast<int>((*this)[i++]);
+        return all;
+    }
+
+    /// At most `most` of them, one from each of so many stretches. Where in it is left to chance, or samples
+    /// that come in turns would all be of one kind.
     std::vector<int> thinned(Index most) const {
-        std::vector<int> some(extent(std::min(most, count)));
-        for (Index i = 0; int& sample : some) sample = static_cast<int>((*this)[i++ * count / size_of(some)]);
+        if (most >= count) return numbers();
+        std::vector<int> some(extent(most));
+        Random random{0};
+        for (Index i = 0; int& sample : some) {
+            const Order stretch = slice(i++, most);
+            sample = static_cast<int>(stretch[static_cast<Index>(random.below(extent(stretch.count)))]);
+        }
         return some;
     }
 };

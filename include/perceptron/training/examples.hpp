@@ -1,7 +1,6 @@
 // Samples with their labels and weights.
 #pragma once
 
-#include "../samples/random.hpp"
 #include "../samples/samples.hpp"
 #include "options.hpp"
 #include "team.hpp"
@@ -23,18 +22,8 @@ struct Examples {
         return weights.size() > 0 ? detail::Order::of(weighty) : detail::Order{samples.size()};
     }
 
-    /// The numbers of at most `most` of them, one from each of so many stretches. Where in it is left to
-    /// chance, or samples that come in turns would all be of one kind. `samples.matrix` gives their values.
-    std::vector<int> some(Index most) const {
-        std::vector<int> chosen(detail::extent(std::min(most, order().count)));
-        Random random{0};
-        for (Index i = 0; int& sample : chosen) {
-            const detail::Order stretch = order().slice(i++, detail::size_of(chosen));
-            sample =
-                static_cast<int>(stretch[static_cast<Index>(random.below(detail::extent(stretch.count)))]);
-        }
-        return chosen;
-    }
+    /// The numbers of at most `most` of them, evenly spread. `samples.matrix` gives their values.
+    std::vector<int> some(Index most) const { return order().thinned(most); }
 
     void set_weights(Eigen::ArrayXd given) {
         weights = std::move(given);

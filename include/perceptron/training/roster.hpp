@@ -34,7 +34,7 @@ public:
             if (random_) random_->shuffle(span_of(awake_));
             return awake();
         }
-        std::vector<int> runs = Order{(all_.count + run - 1) / run}.thinned(all_.count);
+        std::vector<int> runs = Order{(all_.count + run - 1) / run}.numbers();
         random_->shuffle(runs);
         constexpr Index stretch = 256;  // runs
         std::vector<Random> randoms((runs.size() - 1) / stretch + 1);

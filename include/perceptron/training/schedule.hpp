@@ -63,7 +63,7 @@ class Epochs : public Schedule<T> {
 public:
     Epochs(AnyTrainer& trainer, const Examples<T>& examples, const Options& options, int planned)
         : trainer_(trainer), order_(examples.order()), random_{options.seed}, left_(planned) {
-        if (options.shuffle) list_ = order_.thinned(order_.count);
+        if (options.shuffle) list_ = order_.numbers();
         if (options.keep == Keep::average) trainer.start_average();
     }
 

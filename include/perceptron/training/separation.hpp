@@ -7,7 +7,7 @@ namespace perceptron::detail {
 
 /// The `count` or so candidates with the smallest leads, and all those whose lead is at most `floor`.
 inline std::vector<int> nearest(const Buffer<double>& leads, Order candidates, Index count, double floor) {
-    if (count >= candidates.count) return candidates.thinned(count);
+    if (count >= candidates.count) return candidates.numbers();
     // The limit is a quantile of enough of the leads that about 256 lie below it.
     std::vector<double> some;
     for (const int i : candidates.thinned(candidates.count * 256 / count)) some.push_back(leads[i]);
@@ -79,7 +79,7 @@ public:
 private:
     std::vector<int> first_choice() {
         const Index enough = std::clamp<Index>(40 * weights_, order_.count / 16, order_.count / 8);
-        std::vector<int> all = order_.thinned(order_.count);
+        std::vector<int> all = order_.numbers();
         const auto count = extent(std::min(order_.count, std::max<Index>(enough, 1024)));
         random_.choose(all, count);
         all.resize(count);

@@ -32,7 +32,7 @@ typename Model::BatchOutput cross_validate(const Model& model, const X& samples,
                 without_fold.sample_weights[i] *= fold_of[i] == fold ? 0 : 1;
             Model copy = model;
             copy.fit(all, targets, without_fold, rule);
-            std::vector<int> held = detail::Order{all.size()}.thinned(all.size());
+            std::vector<int> held = detail::Order{all.size()}.numbers();
             std::erase_if(held, [&](int i) { return fold_of[detail::extent(i)] != fold; });
             if (held.empty()) continue;
             const typename Model::BatchOutput predicted = copy.predict(all.only(held));

@@ -16,7 +16,7 @@ namespace detail {
 /// For each of `count` samples, the first that is listed with the same hash; or itself.
 inline std::vector<int> first_with_each_hash(const std::vector<std::pair<std::uint64_t, int>>& hashes,
                                              Index count) {
-    std::vector<int> first = Order{count}.thinned(count);
+    std::vector<int> first = Order{count}.numbers();
     // Equal hashes fall into one part.
     std::vector<std::vector<std::pair<std::uint64_t, int>>> parts(extent(slices_for(size_of(hashes), 1024)));
     for (const auto& entry : hashes) parts[entry.first >> 32U & (parts.size() - 1)].push_back(entry);
@@ -37,7 +37,7 @@ inline std::vector<int> first_with_each_hash(const std::vector<std::pair<std::ui
 /// chance would repeat them, as in a truth table, a repeat is a sample of its own.
 template <Number T>
 std::vector<int> first_copies(const Samples<T>& samples) {
-    std::vector<int> first = detail::Order{samples.size()}.thinned(samples.size());
+    std::vector<int> first = detail::Order{samples.size()}.numbers();
     if (samples.size() < 2) return first;
     // Each input's chance of being equal in two samples, from some random pairs.
     constexpr int pairs = 256;
@@ -104,7 +104,7 @@ std::vector<int> stratified_folds(const Y& labels, int folds, std::uint64_t seed
     if (!detail::all_finite(values)) detail::fail("a label is not finite");
     if (!copies.empty() && detail::size_of(copies) != samples)
         detail::fail("there are ", copies.size(), " samples but ", samples, " targets");
-    std::vector<int> order = detail::Order{samples}.thinned(samples);
+    std::vector<int> order = detail::Order{samples}.numbers();
     Random{seed}.shuffle(order);
     std::map<double, std::vector<int>> classes;
     for (const int i : order) classes[values[detail::extent(i)]].push_back(i);
@@ -139,7 +139,7 @@ HeldBack hold_back(const Examples<T>& examples, std::uint64_t seed, const std::v
     HeldBack held{.folds = static_cast<int>(std::max<Index>(4, samples / 2000))};
     const std::vector<int> fold_of = stratified_folds(examples.labels, held.folds, seed, copies);
     const Eigen::ArrayXd counts = class_counts(examples);
-    for (const int i : examples.some(samples)) {
+    for (const int i : examples.order().numbers()) {
         if (fold_of[extent(i)] != held.folds - 1 || counts[examples.labels[i]] < 3) continue;
         held.rows.push_back(i);
         held.labels.push_back(examples.labels[i]);

@@ -105,7 +105,7 @@ struct Progress {
         const double young =
             options.margin > 0 ? std::clamp(100 / std::sqrt(experience.samples + samples), 1.0, 3.0) : 1;
         trainer.stepper.size = young;
-        std::vector<int> order = examples.order().thinned(window.size());
+        std::vector<int> order = examples.order().numbers();
         std::vector<float> leads(options.margin > 0 ? order.size() : 0);
         for (int pass = 0; pass < std::lround(young); ++pass) {
             if (options.keep == Keep::average) trainer.start_average();

@@ -225,7 +225,7 @@ struct Column {
         if (role == Role::text) categories.fields(archive, "categories");
         if (archive.version() == 1) {
             plain = true;
-            category_inputs = detail::Order{categories.size()}.thinned(categories.size());
+            category_inputs = detail::Order{categories.size()}.numbers();
         } else if (role == Role::number) {
             archive.field("number", gaps, plain, dress.unit, dress.decimal);
             archive.require(dress.decimal == 0 || dress.decimal == '.' || dress.decimal == ',',
