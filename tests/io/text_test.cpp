@@ -97,18 +97,22 @@ TEST_CASE("units of one text are dropped from many, and a census keeps the commo
     words.fit(texts);
     CHECK(names_in(words.dictionary(), "w:") == std::set<std::string>{"common"});
 
-    detail::Census census(4);
-    for (int i = 0; i < 5000; ++i) {
-        const Strings names{"rare" + std::to_string(i), "usual" + std::to_string(i % (i < 2500 ? 2 : 4))};
-        const std::array keys{Dictionary::Key::of(names[0]), Dictionary::Key::of(names[1]),
-                              Dictionary::Key::of(names[1])};
-        std::array<int, 3> numbers{};
-        census.count(keys, numbers, i);
-        REQUIRE(numbers[0] < 40);
+    const auto count = [](detail::Census& census, detail::Order some) {
+        for (auto i = static_cast<int>(some.first); i < some.first + some.count; ++i) {
+            const Strings names{"rare" + std::to_string(i), "usual" + std::to_string(i % (i < 2500 ? 2 : 4))};
+            const std::array keys{Dictionary::Key::of(names[0]), Dictionary::Key::of(names[1]),
+                                  Dictionary::Key::of(names[1])};
+            std::array<int, 3> numbers{};
+            census.count(keys, numbers, i);
+            if (numbers[0] >= 40) throw std::length_error("the census has grown");
+        }
+    };
+    // In one slice, and in sixteen.
+    for (const Index bytes : {1000, 100000000}) {
+        const auto [kept, counts] = detail::Census::of({5000}, bytes, 4, 1, count);
+        CHECK(names_in(kept, "") == std::set<std::string>{"usual0", "usual1", "usual2", "usual3"});
+        CHECK(counts[0] == 1875);
     }
-    const auto [kept, counts] = std::move(census).result(1);
-    CHECK(names_in(kept, "") == std::set<std::string>{"usual0", "usual1", "usual2", "usual3"});
-    CHECK(counts[0] == 1875);
 }
 
 TEST_CASE("sparse weights learn as dense ones do, with few classes and with many") {

@@ -1,7 +1,6 @@
 // Chooses the names that are worth an input.
 #pragma once
 
-#include <array>
 #include <numeric>
 
 #include "dictionary.hpp"
@@ -11,51 +10,39 @@ namespace perceptron::detail {
 /// Counts in how many samples each name occurs, in bounded memory, to keep the commonest.
 class Census {
 public:
-    /// It will keep at most `most` names.
-    explicit Census(Index most) : most_(std::clamp<Index>(most, 1, Dictionary::most_names / 16)) {}
+    /// The names, the commonest first, and how many samples have each.
+    using Result = std::pair<Dictionary, std::vector<int>>;
 
-    /// Samples come one after the other, each with its own number. `numbers` is working memory.
-    void count(std::span<const Dictionary::Key> keys, std::span<int> numbers, int sample) {
-        names_.add(keys, numbers);
-        tallies_.resize(detail::extent(names_.size()));
-        for (const int number : numbers) {
-            Tally& tally = tallies_[detail::extent(number)];
-            tally = {tally.samples + (tally.last != sample ? 1 : 0), sample};
-        }
-        make_room();
-    }
-
-    /// Of so many samples, with so many `bytes` of text, which `count(census, begin, end)` counts a slice at
-    /// a time.
-    static Census of(Index most, Index samples, Index bytes,
-                     const std::function<void(Census&, Index, Index)>& count) {
+    /// At most `most` names that `least` of the samples have. Those are so many `bytes` of text, which
+    /// `count(census, some of them)` counts a slice at a time.
+    static Result of(Order samples, Index bytes, Index most, int least,
+                     const std::function<void(Census&, Order)>& count) {
         constexpr Index least_bytes =
-            1000000;                       // of a slice, or joining them would be a large part of the work
+            500000;                        // of a slice, or joining them would be a large part of the work
         constexpr Index most_slices = 16;  // each keeps its share of the names that so many censuses could
         const Index slices = std::min(slices_for(bytes, least_bytes), most_slices);
         const double work = static_cast<double>(bytes) * 50 * nanosecond;
         std::vector<Census> all(extent(slices), Census(most));
         each_in_parallel(slices, work, [&](Index i) {
-            Census& own = all[extent(i)];
-            count(own, samples * i / slices, samples * (i + 1) / slices);
+            Census own(most);  // on the stack, so that no two threads write to one cache line
+            count(own, samples.slice(i, slices));
             if (const Index share = own.most_ * most_slices / slices; own.names_.size() > share)
-                own.keep(share, 1);
+                own.keep(share);
+            all[extent(i)] = std::move(own);
         });
-        for (Index apart = 1; apart < slices; apart *= 2) {
-            each_in_parallel(slices / apart / 2, work, [&](Index pair) {
-                all[extent(2 * pair * apart)].join(std::move(all[extent((2 * pair + 1) * apart)]));
-            });
-        }
-        return std::move(all[0]);
+        if (slices > 1) join(all, work);
+        return commonest(all, all[0].most_, least);
     }
 
-    /// The commonest names that `least` samples have, the commonest first, and how many samples have each.
-    std::pair<Dictionary, std::vector<int>> result(int least) && {
-        keep(most_, least);
-        std::vector<int> counts(tallies_.size());
-        std::transform(tallies_.begin(), tallies_.end(), counts.begin(),
-                       [](Tally tally) { return tally.samples; });
-        return {std::move(names_), std::move(counts)};
+    /// Samples come one after the other, each with its own number. `numbers` is working memory.
+    void count(std::span<const Dictionary::Key> keys, std::span<int> numbers, int sample) {
+        names_.add(keys, numbers);
+        tallies_.resize(extent(names_.size()));
+        for (const int number : numbers) {
+            Tally& tally = tallies_[extent(number)];
+            tally = {tally.samples + (tally.last != sample ? 1 : 0), sample};
+        }
+        if (names_.size() >= 8 * most_) keep(2 * most_, sample);
     }
 
 private:
@@ -64,43 +51,74 @@ private:
         int last = -1;
     };
 
-    void make_room() {
-        if (names_.size() >= 8 * most_) keep(2 * most_, 1);
+    explicit Census(Index most) : most_(std::clamp<Index>(most, 1, Dictionary::most_names / 16)) {}
+
+    /// Moves the counts of each name to the first census that has it. The names are dealt out by their
+    /// hashes, so that threads can share them.
+    static void join(std::span<Census> all, double work) {
+        constexpr std::size_t hands = 64;
+        using Hand = std::vector<std::pair<std::uint64_t, Tally*>>;
+        std::vector<std::vector<Hand>> dealt(all.size(), std::vector<Hand>(hands));
+        each_in_parallel(size_of(all), work, [&](Index i) {
+            Census& own = all[extent(i)];
+            for (Hand& hand : dealt[extent(i)]) hand.reserve(own.tallies_.size() / hands * 9 / 8);
+            for (Index number = 0; Tally& tally : own.tallies_) {
+                const std::uint64_t hash = fnv1a(own.names_.name(number++));
+                dealt[extent(i)][hash / hands % hands].emplace_back(hash, &tally);
+            }
+        });
+        each_in_parallel(hands, work, [&](Index hand) {
+            Index names = 0;
+            for (const std::vector<Hand>& own : dealt) names += size_of(own[extent(hand)]);
+            kernels::HashIndex index(names);
+            std::vector<Tally*> firsts;
+            for (const std::vector<Hand>& own : dealt) {
+                for (const auto& [hash, tally] : own[extent(hand)]) {
+                    if (const int known = index.find(hash); known >= 0) {
+                        firsts[extent(known)]->samples += std::exchange(tally->samples, 0);
+                    } else {
+                        index.set(hash, static_cast<int>(firsts.size()));
+                        firsts.push_back(tally);
+                    }
+                }
+            }
+        });
     }
 
-    void join(Census later) {
-        std::array<Dictionary::Key, 128> keys;
-        std::array<int, keys.size()> numbers{};
-        for (Index first = 0; first < later.names_.size(); first += size_of(keys)) {
-            const std::size_t count = std::min(keys.size(), extent(later.names_.size() - first));
-            for (std::size_t i = 0; i < count; ++i)
-                keys[i] = Dictionary::Key::of(later.names_.name(first + static_cast<Index>(i)));
-            names_.add(std::span(keys).first(count), numbers);
-            tallies_.resize(extent(names_.size()));
-            for (std::size_t i = 0; i < count; ++i)
-                tallies_[extent(numbers[i])].samples += later.tallies_[extent(first) + i].samples;
-        }
-        make_room();
-    }
-
-    void keep(Index most, int least) {
-        const auto samples = [&](int number) { return tallies_[detail::extent(number)].samples; };
-        std::vector<int> kept = detail::Order{names_.size()}.numbers();
-        std::erase_if(kept, [&](int number) { return samples(number) < least; });
-        // Most names have a count in common with very many others, so they are placed by counting.
+    /// Names of one count stay in the order that they came. Most have theirs in common with very many others,
+    /// so they are placed by counting.
+    static Result commonest(std::span<const Census> all, Index most, int least) {
+        const auto for_each = [&](auto visit) {
+            for (const Census& own : all) {
+                for (Index number = 0; const Tally& tally : own.tallies_) {
+                    if (tally.samples >= least) visit(own, number, extent(tally.samples));
+                    ++number;
+                }
+            }
+        };
         std::vector<std::size_t> places(1);
-        for (const int number : kept) {
-            places.resize(std::max(places.size(), detail::extent(samples(number)) + 1));
-            ++places[detail::extent(samples(number))];
-        }
+        for_each([&](const Census&, Index, std::size_t samples) {
+            if (samples >= places.size()) places.resize(samples + 1);
+            ++places[samples];
+        });
         std::exclusive_scan(places.rbegin(), places.rend(), places.rbegin(), std::size_t{0});
-        for (const int number : std::vector(kept)) kept[places[detail::extent(samples(number))]++] = number;
-        kept.resize(std::min(kept.size(), detail::extent(most)));
-        std::vector<Tally> tallies(kept.size());
-        std::transform(kept.begin(), kept.end(), tallies.begin(),
-                       [&](int number) { return tallies_[detail::extent(number)]; });
-        names_ = names_.only(kept);
-        tallies_ = std::move(tallies);
+        std::vector<std::string_view> names(std::min(places[0], extent(most)));
+        std::vector<int> counts(names.size());
+        for_each([&](const Census& own, Index number, std::size_t samples) {
+            const std::size_t place = places[samples]++;
+            if (place >= names.size()) return;
+            names[place] = own.names_.name(number);
+            counts[place] = static_cast<int>(samples);
+        });
+        return {Dictionary::of(names), std::move(counts)};
+    }
+
+    /// Within sample `last`, of which no name that is kept will count again.
+    void keep(Index most, int last = -1) {
+        auto [names, counts] = commonest({this, 1}, most, 1);
+        names_ = std::move(names);
+        tallies_.clear();
+        for (const int samples : counts) tallies_.push_back({samples, last});
     }
 
     Index most_;

@@ -26,6 +26,20 @@ public:
         static Key of(std::string_view name) { return {detail::fnv1a(name), {}, name}; }
     };
 
+    /// Of these names, which must all differ.
+    static Dictionary of(std::span<const std::string_view> names) {
+        if (detail::size_of(names) > most_names)
+            detail::fail("a dictionary has at most ", most_names, " names");
+        Dictionary all;
+        all.ends_.reserve(names.size() + 1);
+        for (const std::string_view name : names) all.ends_.push_back(all.ends_.back() + name.size());
+        all.names_.resize(all.ends_.back());
+        all.for_each_number(
+            [&](std::size_t i) { names[i].copy(&all.names_[all.ends_[i]], names[i].size()); });
+        if (!all.index(all.size())) detail::fail("a dictionary cannot have a name twice");
+        return all;
+    }
+
     Index size() const { return detail::size_of(ends_) - 1; }
 
     /// Valid until a name is added.
@@ -55,14 +69,6 @@ public:
         std::transform(keys.begin(), keys.end(), numbers.begin(), [&](const Key& key) { return add(key); });
     }
 
-    /// Only the names with these numbers, numbered anew in this order.
-    Dictionary only(std::span<const int> numbers) const {
-        Dictionary some;
-        for (const int number : numbers) some.ends_.push_back(some.names_.append(name(number)).size());
-        if (!some.index(some.size())) detail::fail("only: a number comes twice");
-        return some;
-    }
-
     void fields(auto& archive) {
         Index count = size();
         archive.field("names", count);
@@ -78,10 +84,18 @@ public:
     }
 
 private:
+    /// Several threads may call `use`.
+    void for_each_number(auto use) const {
+        detail::in_parallel(size(), detail::Order{size()}.work(10 * detail::nanosecond),
+                            [&](Index begin, Index end) {
+                                for (Index i = begin; i < end; ++i) use(detail::extent(i));
+                            });
+    }
+
     /// Returns false if a name comes twice.
     bool index(Index room) {
         std::vector<std::uint64_t> hashes(detail::extent(size()));
-        for (Index i = 0; std::uint64_t& hash : hashes) hash = detail::fnv1a(name(i++));
+        for_each_number([&](std::size_t i) { hashes[i] = detail::fnv1a(name(static_cast<Index>(i))); });
         index_ = kernels::HashIndex(room);
         return index_.set_all(hashes);
     }

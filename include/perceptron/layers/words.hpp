@@ -22,19 +22,19 @@ public:
     /// From these rows, or from all.
     void fit(const Texts& texts) { fit(texts, {texts.size()}); }
     void fit(const Texts& texts, detail::Order rows) {
-        const auto count_some = [&](detail::Census& census, Index begin, Index end) {
+        const auto count_some = [&](detail::Census& census, detail::Order some) {
             detail::Cutter cutter;
-            for (auto i = static_cast<int>(begin); i < end; ++i) {
+            for (int i = 0; i < some.count; ++i) {
                 const auto count = [&](Keys keys, std::span<int> numbers) { census.count(keys, numbers, i); };
                 for (Index column = 0; column < texts.columns(); ++column)
-                    cutter.cut(texts.at(rows[i], column), column, count, [] {});
+                    cutter.cut(texts.at(some[i], column), column, count, [] {});
             }
         };
         const Index bytes = texts.bytes() / std::max<Index>(texts.size(), 1) * rows.count;
-        detail::Census census = detail::Census::of(most_units, rows.count, bytes, count_some);
         // A unit of one text can only learn that text by heart, and takes the step from those that would
         // carry over. But few texts have little else.
-        std::tie(dictionary_, counts_) = std::move(census).result(rows.count < 200 ? 1 : 2);
+        const int least = rows.count < 200 ? 1 : 2;
+        std::tie(dictionary_, counts_) = detail::Census::of(rows, bytes, most_units, least, count_some);
         columns_ = texts.columns();
         texts_ = rows.count;
         rarities_.clear();
@@ -132,9 +132,12 @@ private:
 
     /// Gives the units that have no rarity yet theirs.
     void weigh() {
-        for (const int count : std::span(counts_).subspan(rarities_.size()))
+        for (int before = 0; const int count : std::span(counts_).subspan(rarities_.size())) {
             rarities_.push_back(
-                static_cast<float>(1 + std::log((1.0 + static_cast<double>(texts_)) / (1.0 + count))));
+                std::exchange(before, count) == count
+                    ? rarities_.back()
+                    : static_cast<float>(1 + std::log((1.0 + static_cast<double>(texts_)) / (1.0 + count))));
+        }
     }
 
     void append(const Texts& texts, detail::Order rows, detail::CompressedCopy<float>& to) const {
