@@ -21,14 +21,14 @@ public:
     };
 
     int add(std::string_view text, Index line, Index times = 1) {
-        // Each text is kept once: the map has only its hash, or the next free number after that.
-        std::uint64_t hash = fnv1a(text);
-        auto found = numbers_.try_emplace(hash, static_cast<int>(words_.size()));
-        while (!found.second && words_[extent(found.first->second)].text != text)
-            found = numbers_.try_emplace(++hash, static_cast<int>(words_.size()));
-        if (found.second) words_.push_back({std::string(text), 0, line});
-        words_[extent(found.first->second)].count += times;
-        return found.first->second;
+        if (2 * words_.size() >= slots_.size()) widen();
+        int& number = slot_of(text);
+        if (number < 0) {
+            number = static_cast<int>(words_.size());
+            words_.push_back({std::string(text), 0, line});
+        }
+        words_[extent(number)].count += times;
+        return number;
     }
 
     void count_again(int word) { ++words_[extent(word)].count; }
@@ -36,7 +36,20 @@ public:
     const std::vector<Word>& all() const { return words_; }
 
 private:
-    std::unordered_map<std::uint64_t, int> numbers_;
+    /// That which has the text's number, or else the empty one where it belongs.
+    int& slot_of(std::string_view text) {
+        for (std::size_t place = std::hash<std::string_view>()(text);; ++place) {
+            int& number = slots_[place & (slots_.size() - 1)];
+            if (number < 0 || words_[extent(number)].text == text) return number;
+        }
+    }
+
+    void widen() {
+        slots_.assign(std::max<std::size_t>(4 * slots_.size(), 4), -1);
+        for (int number = 0; const Word& word : words_) slot_of(word.text) = number++;
+    }
+
+    std::vector<int> slots_;  ///< a node for each text, as in a map, would take longer to free than to read
     std::vector<Word> words_;
 };
 
