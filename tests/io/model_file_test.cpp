@@ -33,6 +33,17 @@ struct Scratch {
     ~Scratch() { fs::remove_all(folder); }
 };
 
+TEST_CASE("a number that comes again in a list is not spelled again, but for the sign of zero") {
+    Perceptron<> model(6);
+    model.set_weights(Eigen::RowVectorXd{{0.1, 0.1, 0.1, 0.0, -0.0, 0.1}});
+    const std::string text = to_text(model);
+    CHECK(text.find("\n0.1 = = 0 -0 0.1\n") != std::string::npos);
+    CHECK(load<Perceptron<>>(Text(text)).weights() == model.weights());
+    std::string damaged = text;
+    CHECK_THROWS_WITH(load<Perceptron<>>(Text(damaged.replace(text.find("0.1 ="), 3, "="))),
+                      doctest::Contains("'=' is not a number"));
+}
+
 TEST_CASE("a model comes back exactly, and goes on learning as the original does") {
     const auto data = clouds(300, 7, 3, 1, 1);
     Model model(7, 3, 0.1);

@@ -13,11 +13,21 @@ namespace perceptron::detail {
 inline constexpr std::string_view model_magic = "perceptron-model";
 inline constexpr int model_version = 2;
 
+/// In a list of floating-point numbers: the one before, again. A layer's units share much of their scaling.
+inline constexpr std::string_view ditto = "=";
+
 /// 64-bit FNV-1a over the words, each followed by a space. Line ends may therefore change in transit.
 struct Checksum {
     std::uint64_t value = fnv1a("");
 
-    void add(std::string_view word) { value = fnv1a(" ", fnv1a(word, value)); }
+    /// Adds the word that the text starts with, and returns it.
+    std::string_view add_first(std::string_view text) {
+        std::uint64_t sum = value;
+        std::size_t size = 0;
+        for (; size < text.size() && !is_blank(text[size]); ++size) sum = fnv1a({&text[size], 1}, sum);
+        value = fnv1a(" ", sum);
+        return text.substr(0, size);
+    }
 };
 
 /// The calls that come down to `field`, `list` and `require`.
@@ -88,11 +98,17 @@ public:
     /// The key and the count on a line, then the values, ten to a line.
     void list(std::string_view key, const auto& values) {
         field(key, size_of(values));
-        for (Index i = 0; const auto& value : span_of(values)) item(i++, value);
+        const std::span all = span_of(values);
+        for (std::size_t i = 0; i < all.size(); ++i) {
+            bool again = false;
+            if constexpr (std::floating_point<typename decltype(all)::value_type>)
+                again = i > 0 && all[i] == all[i - 1] && all[i] != 0;
+            again ? put(ditto, gap(i)) : write(all[i], gap(i));
+        }
     }
 
     /// One value of a list whose count has been given.
-    void item(Index place, const auto& value) { write(value, place % 10 == 0 ? '\n' : ' '); }
+    void item(Index place, const auto& value) { write(value, gap(extent(place))); }
 
     /// A list of the rows' values.
     void matrix(std::string_view key, const auto& values, Index /*rows*/, Index /*columns*/) {
@@ -117,10 +133,12 @@ public:
     }
 
 private:
+    static char gap(std::size_t place) { return place % 10 == 0 ? '\n' : ' '; }
+
     void put(std::string_view word, char before) {
         if (!text_.empty()) text_ += before;
         text_ += word;
-        checksum_.add(word);
+        checksum_.add_first(word);
     }
 
     template <class T>
@@ -141,9 +159,11 @@ private:
             for (const char c : std::string_view(value)) {
                 const auto byte = static_cast<unsigned char>(c);
                 constexpr std::string_view hex = "0123456789abcdef";
-                word += byte <= ' ' || c == '%' || byte == 0x7f
-                            ? std::string{'%', hex[byte >> 4U], hex[byte & 15U]}
-                            : std::string{c};
+                if (byte <= ' ' || c == '%' || byte == 0x7f) {
+                    word += {'%', hex[byte >> 4U], hex[byte & 15U]};
+                } else {
+                    word += c;
+                }
             }
             put(word, before);
         }
@@ -179,7 +199,14 @@ public:
         Index count = 0;
         field(key, count);
         require(count >= 0, "a count");
-        for (values.clear(); size_of(values) < count;) read(values.emplace_back());
+        for (values.clear(); size_of(values) < count;) {
+            if constexpr (std::floating_point<T>) {
+                const std::string_view text = word();
+                values.push_back(text == ditto && !values.empty() ? values.back() : number<T>(text));
+            } else {
+                read(values.emplace_back());
+            }
+        }
     }
 
     void item(Index /*place*/, auto& value) { read(value); }
@@ -229,34 +256,32 @@ private:
 
     /// Moves to the next word, if there is one.
     bool advance() {
-        while ((rest_ = trimmed(rest_)).empty()) {
-            if (!lines_.next(rest_)) return false;
-        }
-        return true;
+        do {
+            while (!rest_.empty() && is_blank(rest_.front())) rest_.remove_prefix(1);
+        } while (rest_.empty() && lines_.next(rest_));
+        return !rest_.empty();
     }
 
     std::string_view word() {
         if (!advance()) fail("it is cut short");
-        const std::string_view next = take_word(rest_);
-        checksum_.add(next);
+        const std::string_view next = checksum_.add_first(rest_);
+        rest_.remove_prefix(next.size());
         return next;
+    }
+
+    template <Arithmetic T>
+    T number(std::string_view text) const {
+        const std::optional<T> value = parse<T>(text);
+        if (!value) damaged(cite(text), " is not a number that fits here");
+        return *value;
     }
 
     template <class T>
     void read(T& value) {
-        if constexpr (std::is_enum_v<T> || std::same_as<T, bool>) {
-            std::uint8_t number = 0;
-            read(number);
-            value = static_cast<T>(number);
-        } else if constexpr (std::same_as<T, char>) {
-            std::uint8_t code = 0;
-            read(code);
-            value = static_cast<char>(code);
+        if constexpr (std::is_enum_v<T> || std::same_as<T, bool> || std::same_as<T, char>) {
+            value = static_cast<T>(number<std::uint8_t>(word()));
         } else if constexpr (Arithmetic<T>) {
-            const std::string_view text = word();
-            const std::optional<T> number = parse<T>(text);
-            if (!number) damaged(cite(text), " is not a number that fits here");
-            value = *number;
+            value = number<T>(word());
         } else {
             std::string_view text = word();
             require(text.starts_with('\''), "a name");
