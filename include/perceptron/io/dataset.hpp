@@ -42,16 +42,20 @@ struct Dataset {
 inline std::vector<int> first_copies(const Dataset& data) {
     if (data.texts.columns() == 0) return first_copies(data.view("first_copies", data.inputs()));
     const std::size_t least = data.inputs() == 0 ? 1 : 20;
-    std::vector<std::pair<std::uint64_t, int>> hashes;
-    for (int i = 0; i < data.rows(); ++i) {
-        std::uint64_t hash = detail::fnv1a("");
-        std::size_t bytes = 0;
-        for (Index column = 0; column < data.texts.columns(); ++column) {
-            hash = detail::fnv1a("\n", detail::fnv1a(data.texts.at(i, column), hash));
-            bytes += data.texts.at(i, column).size();
-        }
-        if (bytes >= least) hashes.emplace_back(hash, i);
-    }
+    std::vector<std::pair<std::uint64_t, int>> hashes(detail::extent(data.rows()));
+    detail::in_parallel(data.rows(), static_cast<double>(data.texts.bytes()) * detail::nanosecond,
+                        [&](Index begin, Index end) {
+                            for (Index i = begin; i < end; ++i) {
+                                std::uint64_t hash = detail::fnv1a("");
+                                std::size_t bytes = 0;
+                                for (Index column = 0; column < data.texts.columns(); ++column) {
+                                    hash = detail::fnv1a("\n", detail::fnv1a(data.texts.at(i, column), hash));
+                                    bytes += data.texts.at(i, column).size();
+                                }
+                                hashes[detail::extent(i)] = {hash, bytes >= least ? static_cast<int>(i) : -1};
+                            }
+                        });
+    std::erase_if(hashes, [](const auto& entry) { return entry.second < 0; });
     return detail::first_with_each_hash(hashes, data.rows());
 }
 

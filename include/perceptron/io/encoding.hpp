@@ -262,12 +262,11 @@ public:
         });
         for (const detail::Feed& feed : feeds) detail::append(data.notices, feed.notices);
         detail::encode_rows(columns_, feeds, table.rows(), data);
-        data.texts = Texts::in_columns(text_columns());
-        for (Index i = 0; i < table.rows() && data.texts.columns() > 0; ++i) {
-            for (std::size_t j = 0; j < columns_.size(); ++j) {
-                if (columns_[j].role == Role::words) data.texts.add(table.spelled(i, places[j]));
-            }
+        std::vector<Index> wordy;
+        for (std::size_t j = 0; j < columns_.size(); ++j) {
+            if (columns_[j].role == Role::words) wordy.push_back(places[j]);
         }
+        data.texts = detail::texts_of(table, wordy);
         // An empty text has an answer.
         if (inputs() == 0) data.empty.clear();
         return data;

@@ -12,6 +12,20 @@ struct Feed {
     std::vector<std::string> notices{};
 };
 
+/// These columns of a table, as they were written.
+inline Texts texts_of(const Table& table, const std::vector<Index>& columns) {
+    Texts texts = Texts::in_columns(size_of(columns));
+    Index bytes = 0;
+    for (const Index j : columns) {
+        for (const WordCounts::Word& word : table.words(j).all()) bytes += word.count * size_of(word.text);
+    }
+    texts.reserve(bytes);
+    for (Index i = 0; i < table.rows() && !columns.empty(); ++i) {
+        for (const Index j : columns) texts.add(table.spelled(i, j));
+    }
+    return texts;
+}
+
 /// Sets the samples of `data`, from a feed for each column.
 inline void encode_rows(const std::vector<Column>& columns, const std::vector<Feed>& feeds, Index rows,
                         Dataset& data) {
@@ -44,8 +58,7 @@ inline void encode_rows(const std::vector<Column>& columns, const std::vector<Fe
     in_parallel(rows, work, [&](Index begin, Index end) {
         for (Index i = begin; i < end; ++i) encode(i, [&](Index, double) { ++starts[extent(i + 1)]; });
     });
-    if (std::accumulate(starts.begin(), starts.end(), Index{0}) > std::numeric_limits<int>::max())
-        fail("a sparse batch has at most 2^31 - 1 entries");
+    check_entries(std::accumulate(starts.begin(), starts.end(), Index{0}));
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
     samples.resizeNonZeros(starts.back());
     in_parallel(rows, work, [&](Index begin, Index end) {

@@ -9,6 +9,10 @@
 
 namespace perceptron::detail {
 
+inline void check_entries(Index count) {
+    if (count > std::numeric_limits<int>::max()) fail("a sparse batch has at most 2^31 - 1 entries");
+}
+
 /// Row i has the entries from `starts[i]` to `starts[i + 1]`, in rising order of input.
 template <Number T>
 struct Compressed {
@@ -72,7 +76,7 @@ struct CompressedCopy {
     void end_row() { end_row_at(values.size()); }
 
     void end_row_at(Index entry) {
-        if (entry > std::numeric_limits<int>::max()) fail("a sparse batch has at most 2^31 - 1 entries");
+        check_entries(entry);
         starts.push_back(static_cast<int>(entry));
     }
 
@@ -116,8 +120,7 @@ Compressed<T> sorted_by_row(const char* call, const X& x) {
                 visit(entry);
         }
     };
-    if (x.nonZeros() > std::numeric_limits<int>::max())
-        fail(call, ": a sparse batch has at most 2^31 - 1 entries");
+    check_entries(x.nonZeros());
     CompressedCopy<T> rows{Buffer<T>(x.nonZeros()), Buffer<int>(x.nonZeros()),
                            Buffer<int>::zeros(x.rows() + 2)};
     for_each_entry([&](const auto& entry) {

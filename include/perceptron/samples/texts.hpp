@@ -33,6 +33,8 @@ public:
         for (const auto& text : texts) add(text);
     }
 
+    void reserve(Index bytes) { all_.reserve(detail::extent(bytes)); }
+
     /// Row by row.
     void add(std::string_view text) {
         if (detail::size_of(text) > max_text_bytes)
