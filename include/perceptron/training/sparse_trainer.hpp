@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../kernels/sparse_changes.hpp"
+#include "../samples/listed_row.hpp"
 #include "../samples/sparse_batch.hpp"
 #include "trainer.hpp"
 
@@ -50,8 +51,7 @@ public:
             for (Index done = 0; done < size_of(rows); done += batch_) {
                 const Rows some = rows.subspan(extent(done), extent(std::min(batch_, size_of(rows) - done)));
                 const Order batch = order.part(first + done, size_of(some));
-                norms_.resize(some.size());
-                score(batch, some, weights_, scores_, norms_);
+                score_batch(batch, some);
                 tally += judge_all(batch, some, leads.subspan(leads.empty() ? 0 : extent(first + done)));
                 kernels::apply(changes_, weights_, lag_ ? &*lag_ : nullptr,
                                Order{size_of(changes_)}.work(2 * work()));
@@ -69,16 +69,19 @@ public:
     auto average_scorer() const {
         return [this](const Delegates& chosen, Scored& scored) {
             const Order order = Order::of(chosen.samples);
-            RowMatrix<float> z;
-            RowMatrix<float> lagged;
+            const float share = per_moment();
             scored.neurons = weights_.neurons();
             rows_.read_many(order, [&](Index first, Rows rows) {
                 const Order part = order.part(first, size_of(rows));
-                score(part, rows, weights_, z);
-                if (lag_) score(part, rows, *lag_, lagged);
-                if (lag_) z -= lagged / static_cast<float>(std::max<Index>(clock_, 1));
+                RowMatrix<float> z(part.count, weights_.neurons());
+                RowMatrix<float> lagged = RowMatrix<float>::Zero(z.rows(), z.cols());
+                for_each(part, rows, [&](Index i, const ListedRow& x) {
+                    return x.dot(weights_, span_of(z.row(i))) &&
+                           (!lag_ || lag_->score(x.view(), &lagged(i, 0)));
+                });
+                z -= share * lagged;
                 for (Index i = 0; i < part.count; ++i)
-                    scored.add(scores_of(part[i], z, i), examples_.labels[part[i]],
+                    scored.add(span_of(z.row(i)), examples_.labels[part[i]],
                                chosen.weights[extent(first + i)]);
             });
         };
@@ -87,7 +90,7 @@ public:
     /// Replaces the weights by their average, and stops averaging.
     kernels::SparseWeights& settle() {
         if (!lag_) return weights_;
-        const float share = 1 / static_cast<float>(std::max<Index>(clock_, 1));
+        const float share = per_moment();
         // Every weight that has a lag has its room already.
         in_parallel(weights_.inputs(), weights_.work(), [&](Index begin, Index end) {
             for (Index j = begin; j < end; ++j)
@@ -102,31 +105,40 @@ public:
 private:
     using Rows = SparseReader::Rows;
 
+    /// Of a sample.
+    struct Facts {
+        int label;
+        double weight;
+        double squared_norm;
+    };
+
+    float per_moment() const { return 1 / static_cast<float>(std::max<Index>(clock_, 1)); }
+
     /// Of going through one row with all the weights of its inputs. It is set high: from batch to batch the
     /// threads stay awake, so even a little is worth sharing.
     double work() const {
         return rows_.batch().work(8 * nanosecond + static_cast<double>(weights_.neurons()));
     }
 
-    /// Sets a row of `z` for each sample, and its ‖x‖² if `norms` has room.
-    void score(Order order, Rows rows, const kernels::SparseWeights& weights, RowMatrix<float>& z,
-               std::span<double> norms = {}) const {
-        z.resize(order.count, weights.neurons());
+    /// Several threads may call `score(place, row with its head start)`, which returns false on overflow.
+    void for_each(Order order, Rows rows, auto score) const {
         in_parallel(order.count, order.work(work()), [&](Index begin, Index end) {
             for (Index i = begin; i < end; ++i) {
-                const SparseRow<float>& x = SparseReader::fetching_next(rows, i);
-                if (!weights.score(x.view(), &z(i, 0)))
+                if (!score(i, ListedRow::of(SparseReader::fetching_next(rows, i), rows_.batch().head_start,
+                                            order[i])))
                     examples_.samples.fail(order[i], Fault::overflows_scores);
-                if (!norms.empty()) norms[extent(i)] = x.squared_norm();
             }
         });
     }
 
-    /// Adds the sample's head start to its row of `z`.
-    std::span<float> scores_of(Index sample, RowMatrix<float>& z, Index row) const {
-        auto own = z.row(row);
-        if (rows_.batch().head_start.size() > 0) own += rows_.batch().head_start.row(sample);
-        return span_of(own);
+    /// Also looks up all that `judge_all` needs, which has only one thread to wait for memory.
+    void score_batch(Order batch, Rows rows) {
+        scores_.resize(batch.count, weights_.neurons());
+        facts_.resize(extent(batch.count));
+        for_each(batch, rows, [&](Index i, const ListedRow& x) {
+            facts_[extent(i)] = {examples_.labels[batch[i]], examples_.weight(batch[i]), x.squared_norm()};
+            return x.dot(weights_, span_of(scores_.row(i)));
+        });
     }
 
     /// Finds the steps of a batch. All its samples share the biases, so each sees those as the steps before
@@ -136,12 +148,12 @@ private:
         changes_.clear();
         moved_.setZero(weights_.neurons());
         for (Index i = 0; i < batch.count; ++i, ++clock_) {
+            const Facts& facts = facts_[extent(i)];
             scores_.row(i) += moved_;
-            const Contest contest = judge(scores_of(batch[i], scores_, i), examples_.labels[batch[i]], 0.0F);
+            const Contest contest = judge(span_of(scores_.row(i)), facts.label, 0.0F);
             if (!leads.empty()) leads[extent(i)] = static_cast<float>(contest.lead);
             if (!stepper.due(contest)) continue;
-            const std::optional<float> s =
-                step_(stepper, contest, norms_[extent(i)], examples_.weight(batch[i]));
+            const std::optional<float> s = step_(stepper, contest, facts.squared_norm, facts.weight);
             if (!s) examples_.samples.fail(batch[i], Fault::bad_step);
             tally += {contest.mistake ? 1.0 : 0.0, 1, *s};
             moved_[contest.label] += *s;
@@ -161,7 +173,7 @@ private:
     Index batch_ = 1;
 
     RowMatrix<float> scores_;  ///< of a batch
-    std::vector<double> norms_;
+    std::vector<Facts> facts_;
     Eigen::RowVectorXf moved_;  ///< the biases, by its steps so far
     std::vector<kernels::Change> changes_;
 };
