@@ -246,10 +246,8 @@ private:
 
     /// A perceptron's own threshold is the decision's from here on.
     void take_over_threshold() {
-        Plain plain = network_.output();
-        decision_.threshold = plain.threshold();
-        plain.set_threshold(0);
-        network_.set_output(std::move(plain));
+        decision_.threshold = network_.output().threshold();
+        network_.set_threshold(0);
     }
 
     static std::vector<int> labelled_rows(const Dataset& data, const std::vector<double>& weights) {

@@ -53,6 +53,18 @@ struct Network {
             dense.value());
     }
 
+    /// Of the dense part's perceptron.
+    void set_threshold(double threshold) {
+        Plain plain = output();
+        plain.set_threshold(threshold);
+        set_output(std::move(plain));
+    }
+
+    /// What the dense part says of some samples, for the sparse weights to add to.
+    RowMatrix<float> head_start(const Samples<double>& samples) const {
+        return dense_scores(samples).cwiseMax(-1e9).cwiseMin(1e9).cast<float>();
+    }
+
     Index classes() const { return dense ? output().classes() : sparse->classes(); }
     Index text_columns() const { return words ? words->columns() : 0; }
     Index inputs() const {

@@ -100,10 +100,6 @@ private:
         } else if (data_.inputs() > 0) {
             network.dense = dense_part(options);
         }
-        RowMatrix<float> head_start =
-            network.dense && data_.texts.columns() > 0
-                ? network.scores(data_, {data_.rows()}).cwiseMax(-1e9).cwiseMin(1e9).cast<float>().eval()
-                : Eigen::MatrixXf();
         if (data_.texts.columns() > 0) {
             std::vector<int> rows = Order{data_.rows()}.numbers();
             std::erase_if(rows, [&](int row) {
@@ -115,7 +111,7 @@ private:
         }
         if (!network.sparse) return network;
         SparseBatch rows = network.sparse_rows(data_);
-        rows.head_start = std::move(head_start);
+        if (network.dense) rows.head_start = network.head_start(examples_->samples);
         network.sparse->fit(rows, labels_, options, rule_for<Plain>(), choices_.on_epoch);
         return network;
     }

@@ -59,6 +59,16 @@ struct QuarterStep {
     }
 };
 
+/// A lead to spare carries over to rows that are merely alike. Behind layers, the least step leaves a tie.
+inline void correct_with_lead(Network& network, const Eigen::VectorXd& x, int label) {
+    constexpr double lead = 1;  // in log-odds
+    Network dense{network.dense};
+    dense.set_threshold(lead);
+    std::visit([&](auto& model) { model.correct(x, label); }, *dense.dense);
+    dense.set_threshold(0);
+    network.dense = std::move(dense.dense);
+}
+
 /// For the one row of `data`. Where it has words they take the step, and otherwise its other columns.
 inline void teach(Network& network, const Dataset& data, int label, Lesson lesson) {
     const Samples<double> samples = data.view("learn", network.inputs());
@@ -68,8 +78,7 @@ inline void teach(Network& network, const Dataset& data, int label, Lesson lesso
     }
     if (network.sparse) {
         SparseBatch x = network.sparse_rows(data).only(0);
-        if (network.dense)
-            x.head_start = network.dense_scores(samples).cwiseMax(-1e9).cwiseMin(1e9).cast<float>();
+        if (network.dense) x.head_start = network.head_start(samples);
         if (lesson == Lesson::sample) network.sparse->learn(x, {label});
         if (lesson == Lesson::correction) network.sparse->learn(x, {label}, QuarterStep{});
         if (lesson == Lesson::correction && network.words)
@@ -79,10 +88,10 @@ inline void teach(Network& network, const Dataset& data, int label, Lesson lesso
         if (x.entries > 0 || !network.dense) return;
     }
     const Eigen::VectorXd x = samples.matrix(std::array{0}).transpose();
+    if (lesson == Lesson::new_class) return correct_with_lead(network, x, label);
     std::visit(
         [&](auto& model) {
-            if (lesson == Lesson::new_class) return model.correct(x, label);
-            return lesson == Lesson::sample ? model.learn(x, label) : model.learn(x, label, QuarterStep{});
+            lesson == Lesson::sample ? model.learn(x, label) : model.learn(x, label, QuarterStep{});
         },
         *network.dense);
 }
