@@ -22,7 +22,7 @@ public:
         detail::require_finite(examples.samples, detail::Order::of(pool));
         const auto by_label = [&](int a, int b) { return examples.labels[a] < examples.labels[b]; };
         std::stable_sort(pool.begin(), pool.end(), by_label);
-        detail::TreePool<T> drawn_from{examples.samples.transposed(pool), {}, examples.classes};
+        detail::TreePool<T> drawn_from{detail::transposed(examples.samples, pool), {}, examples.classes};
         for (const int sample : pool) drawn_from.labels.push_back(examples.labels[sample]);
 
         Random seeds{seed};

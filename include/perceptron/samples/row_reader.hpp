@@ -73,6 +73,16 @@ void for_each_row(const Samples<T>& samples, Order order, Use use) {
     samples.sparse() ? for_each_sparse_row(samples, order, 0, use) : for_each_dense_row(samples, order, use);
 }
 
+/// The same on several threads, if the `work` on each sample is worth it. Each has its own copy of `use`.
+template <Number T, class Use>
+void for_each_row_in_parallel(const Samples<T>& samples, Order order, double work, const Use& use) {
+    in_parallel(order.count, order.work(work), [&](Index begin, Index end) {
+        Use own = use;
+        for_each_row(samples, order.part(begin, end - begin),
+                     [&](Index i, const auto& row) { own(begin + i, row); });
+    });
+}
+
 /// Fails at the first of these samples that holds NaN or infinity.
 template <Number T>
 void require_finite(const Samples<T>& samples, Order order) {

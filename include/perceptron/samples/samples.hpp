@@ -61,19 +61,6 @@ public:
     const detail::Compressed<T>& compressed() const { return compressed_; }
     const kernels::Grid<T>& grid() const { return grid_; }
 
-    /// That a sample stores, on average.
-    double values_each() const {
-        return sparse() ? static_cast<double>(compressed_.values.size()) /
-                              static_cast<double>(std::max<Index>(size_, 1))
-                        : static_cast<double>(inputs_);
-    }
-
-    /// Of scoring one sample, in multiply-adds. Reading a value from memory takes about as long as 8, and a
-    /// sparse one takes 8 times as long in all.
-    double work(Index neurons) const {
-        return values_each() * static_cast<double>(neurons + 8) * (sparse() ? 8 : 1);
-    }
-
     /// Writes some of the samples as full rows.
     void copy(Order order, Block<T> to) const {
         if (!sparse()) return fill_(order, to);
@@ -87,17 +74,6 @@ public:
         RowMatrix<T> values(detail::size_of(rows), inputs_);
         copy_many(Order::of(rows), detail::block_of(values));
         return values;
-    }
-
-    /// The same, with a row for each input.
-    RowMatrix<T> transposed(std::span<const int> rows) const {
-        const RowMatrix<T> values = matrix(rows);
-        RowMatrix<T> result(inputs_, values.rows());
-        detail::in_parallel(values.rows(), Order::of(rows).work(work(24)), [&](Index begin, Index end) {
-            kernels::transpose(values.data() + begin * inputs_, inputs_, end - begin, inputs_,
-                               result.data() + begin, values.rows());
-        });
-        return result;
     }
 
     /// The samples with these numbers, as a copy.
@@ -140,9 +116,9 @@ public:
 
 private:
     void copy_many(Order order, Block<T> to) const {
-        detail::for_each_part(order, 256, work(24), [&](Index first, Order part) {
-            copy(part, detail::block_of(to.middleRows(first, part.count)));
-        });
+        detail::for_each_part(
+            order, 256, detail::nanosecond * static_cast<double>(inputs_),
+            [&](Index first, Order part) { copy(part, detail::block_of(to.middleRows(first, part.count))); });
     }
 
     void check_size(Index rows, Index columns) {
@@ -238,4 +214,34 @@ private:
     std::shared_ptr<const void> owner_;
 };
 
+namespace detail {
+
+/// That a sample stores, on average.
+template <Number T>
+double values_each(const Samples<T>& samples) {
+    return samples.sparse() ? static_cast<double>(samples.compressed().values.size()) /
+                                  static_cast<double>(std::max<Index>(samples.size(), 1))
+                            : static_cast<double>(samples.inputs());
+}
+
+/// Of scoring one sample, in multiply-adds. Reading a value from memory takes about as long as 8, and a
+/// sparse one takes 8 times as long in all.
+template <Number T>
+double work_of(const Samples<T>& samples, Index neurons) {
+    return values_each(samples) * static_cast<double>(neurons + 8) * (samples.sparse() ? 8 : 1);
+}
+
+/// The samples with these numbers, with a row for each input.
+template <Number T>
+RowMatrix<T> transposed(const Samples<T>& samples, std::span<const int> rows) {
+    const RowMatrix<T> values = samples.matrix(rows);
+    RowMatrix<T> result(values.cols(), values.rows());
+    in_parallel(values.rows(), Order{values.size()}.work(nanosecond), [&](Index begin, Index end) {
+        kernels::transpose(values.data() + begin * values.cols(), values.cols(), end - begin, values.cols(),
+                           result.data() + begin, values.rows());
+    });
+    return result;
+}
+
+}  // namespace detail
 }  // namespace perceptron

@@ -77,7 +77,7 @@ void score_batch(kernels::Neurons<T> neurons, const Samples<T>& samples, const T
                                        : samples.size() >= 64 && !samples.grid().by_columns;
     Buffer<T> storage;
     if (pays) neurons = kernels::rearranged(neurons, samples.sparse(), storage);
-    const double work = Order{samples.size()}.work(samples.work(neurons.count));
+    const double work = Order{samples.size()}.work(work_of(samples, neurons.count));
     const Index size = Scorer<T>(neurons, samples).tile_size();
     in_parallel((samples.size() + size - 1) / size, work, [&](Index begin, Index end) {
         Scorer<T> score(neurons, samples);

@@ -27,7 +27,7 @@ Shifts plan_shifts(const Examples<T>& examples, const Weights<T>& weights, int e
         static_cast<double>(weights.neurons() + 8) / (examples.samples.sparse() ? 4 : 32);
 
     const auto size = static_cast<double>(weights.all().size());
-    const double each = to_pick_a_sample + to_score_a_value * examples.samples.values_each();
+    const double each = to_pick_a_sample + to_score_a_value * values_each(examples.samples);
     const double shortest = std::max(fewest_samples, std::max(to_mix_a_weight * size, to_wake) / each);
     const double most_members = std::clamp(most_copied / size, 1.0, 16.0);
     const double members =
@@ -88,23 +88,19 @@ private:
     void mix(Pupil<T>& own, T time) {
         constexpr Index together = 1024;
         const auto mu = static_cast<T>(momentum());
-        const Order all{velocity_.size()};
         // The threads are awake, so even a little is worth sharing.
-        const double work = all.work(8 * nanosecond * static_cast<double>(shifts_.members));
-        in_parallel((all.count + together - 1) / together, work, [&](Index begin, Index end) {
+        const double work = 8 * nanosecond * static_cast<double>(shifts_.members);
+        for_each_part({velocity_.size()}, together, work, [&](Index first, Order some) {
+            const auto part = [&](auto&& vector) { return vector.segment(first, some.count); };
+            auto w = part(own.weights.all());
             Eigen::Matrix<T, Dynamic, 1, 0, together> change;
-            for (Index i = begin; i < end; ++i) {
-                const Order some = all.part(i * together, together);
-                const auto part = [&](auto&& vector) { return vector.segment(some.first, some.count); };
-                auto w = part(own.weights.all());
-                change.setZero(some.count);
-                for (const Weights<T>& copy : copies_) change += part(copy.all()) - w;
-                change /= static_cast<T>(shifts_.members);
-                part(velocity_) = mu * part(velocity_) + change;
-                change += mu * part(velocity_);
-                w += change;
-                if (own.lag) part(own.lag->all()) += time * change;
-            }
+            change.setZero(some.count);
+            for (const Weights<T>& copy : copies_) change += part(copy.all()) - w;
+            change /= static_cast<T>(shifts_.members);
+            part(velocity_) = mu * part(velocity_) + change;
+            change += mu * part(velocity_);
+            w += change;
+            if (own.lag) part(own.lag->all()) += time * change;
         });
     }
 

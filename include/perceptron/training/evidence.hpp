@@ -23,14 +23,11 @@ struct Scored {
         const kernels::Neurons<T> view = kernels::rearranged(p.view(), examples.samples.sparse(), storage);
         const Order order = Order::of(chosen.samples);
         RowMatrix<T> z(order.count, p.neurons());
-        in_parallel(
-            order.count, order.work(2 * examples.samples.work(p.neurons())), [&](Index begin, Index end) {
-                RowScaler<T> scaled(scaler);
-                for_each_row(examples.samples, order.part(begin, end - begin), [&](Index i, const auto& row) {
-                    if (!scaled(row).dot(view, span_of(z.row(begin + i))))
-                        fail_at(examples.samples, order[begin + i], Fault::overflows_scores);
-                });
-            });
+        const auto score = [&, scaled = RowScaler<T>(scaler)](Index i, const auto& row) mutable {
+            if (!scaled(row).dot(view, span_of(z.row(i))))
+                fail_at(examples.samples, order[i], Fault::overflows_scores);
+        };
+        for_each_row_in_parallel(examples.samples, order, 2 * work_of(examples.samples, p.neurons()), score);
         for (Index i = 0; i < order.count; ++i)
             add(span_of(z.row(i)), examples.labels[order[i]], chosen.weights[extent(i)]);
         neurons = p.neurons();

@@ -98,7 +98,7 @@ std::vector<Totals> add_up_dense(const Samples<T>& samples, Order order, const S
     constexpr Index together = 1024;  // a float adds up only so many values well
     const Index count = slices_for(order.count, together / 4);
     std::vector<std::vector<Totals>> slices(extent(count));
-    each_in_parallel(count, order.work(samples.work(8)), [&](Index slice) {
+    each_in_parallel(count, order.work(work_of(samples, 8)), [&](Index slice) {
         const Order own = order.slice(slice, count);
         std::vector<Totals>& totals = slices[extent(slice)] = std::vector<Totals>(extent(inputs));
         RowReader<T> reader;
@@ -134,7 +134,7 @@ std::vector<Totals> add_up_sparse(const Samples<T>& samples, Order order, const 
         if (times > 0) to.add(more, static_cast<double>(times));
     };
     constexpr Index together = Index{1} << 18;  // a float counts only so far
-    in_parallel(some.size(), order.work(samples.work(8)), [&](Index begin, Index end) {
+    in_parallel(some.size(), order.work(work_of(samples, 8)), [&](Index begin, Index end) {
         for (Index first = 0; first < order.count; first += together) {
             const Order part = order.part(first, together);
             for (Index j = begin; j < end; ++j) {

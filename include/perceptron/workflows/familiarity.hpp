@@ -9,6 +9,17 @@
 
 namespace perceptron::detail {
 
+/// Makes `use(place, x)`, where x(input) is a value, into something that takes rows of these samples.
+auto by_input(const Samples<double>& samples, auto use) {
+    return [use, full = std::vector<double>(samples.sparse() ? extent(samples.inputs()) : 0)](
+               Index place, const auto& row) mutable {
+        if (!full.empty()) row.for_each([&](Index j, double x) { full[extent(j)] = x; });
+        const std::span<const double> values = full.empty() ? row.values : full;
+        use(place, [values](int input) { return values[extent(input)]; });
+        if (!full.empty()) row.for_each([&](Index j, double) { full[extent(j)] = 0; });
+    };
+}
+
 class Familiarity {
 public:
     /// Knows no stranger.
@@ -27,16 +38,19 @@ public:
         random.choose(rows, count);
         rows.resize(count);
         RowMatrix<double> values(size_of(rows), size_of(inputs_));
-        for_each(samples, Order::of(rows), [&](Index i, auto x) {
+        const auto gather = [&](Index i, auto x) {
             for (Index j = 0; const int input : inputs_) values(i, j++) = x(input);
-        });
+        };
+        for_each_row(samples, Order::of(rows), by_input(samples, gather));
         learn_shape(values.topRows(values.rows() / 2));
 
         std::array<std::vector<double>, 2> measures;
-        for_each(samples, Order::of(rows).part(values.rows() / 2, values.rows()), [&](Index, auto x) {
+        const auto measure = [&](Index, auto x) {
             measures[0].push_back(bounds().outside(x));
             measures[1].push_back(bounds().distance(x));
-        });
+        };
+        for_each_row(samples, Order::of(rows).part(values.rows() / 2, values.rows()),
+                     by_input(samples, measure));
         // Beyond all but one row in 500, with room to spare: the more, the fewer rows there are to go by.
         const auto limit = [](std::vector<double>& all) {
             std::sort(all.begin(), all.end(), std::greater());
@@ -51,14 +65,11 @@ public:
     /// Sets the flag of each stranger.
     void mark(const Samples<double>& samples, std::span<std::uint8_t> strangers) const {
         if (inputs_.empty()) return;
-        const Order all{samples.size()};
-        in_parallel(all.count, all.work(8 * nanosecond * static_cast<double>(inputs_.size())),
-                    [&](Index begin, Index end) {
-                        for_each(samples, all.part(begin, end - begin),
-                                 [&, limits = bounds()](Index i, auto x) {
-                                     if (limits.exceeded_by(x)) strangers[extent(begin + i)] = 1;
-                                 });
-                    });
+        const auto flag = [&, limits = bounds()](Index i, auto x) {
+            if (limits.exceeded_by(x)) strangers[extent(i)] = 1;
+        };
+        const double work = 8 * nanosecond * static_cast<double>(inputs_.size());
+        for_each_row_in_parallel(samples, {samples.size()}, work, by_input(samples, flag));
     }
 
     void fields(auto& archive, Index width) {
@@ -77,17 +88,6 @@ public:
     }
 
 private:
-    /// Calls `use(place, x)`, where x(input) is a value of that row.
-    static void for_each(const Samples<double>& samples, Order order, auto use) {
-        std::vector<double> full(samples.sparse() ? extent(samples.inputs()) : 0);
-        for_each_row(samples, order, [&](Index place, const auto& row) {
-            if (samples.sparse()) row.for_each([&](Index j, double x) { full[extent(j)] = x; });
-            const std::span<const double> values = samples.sparse() ? full : row.values;
-            use(place, [values](int input) { return values[extent(input)]; });
-            if (samples.sparse()) row.for_each([&](Index j, double) { full[extent(j)] = 0; });
-        });
-    }
-
     void learn_shape(const RowMatrix<double>& rows) {
         for (Index j = 0; j < rows.cols(); ++j) {
             std::vector<double> values(rows.col(j).begin(), rows.col(j).end());

@@ -69,14 +69,12 @@ std::vector<int> first_copies(const Samples<T>& samples) {
     if (twins > 0.1) return first;
 
     std::vector<std::pair<std::uint64_t, int>> hashes(first.size());
-    const detail::Order all{samples.size()};
-    detail::in_parallel(all.count, all.work(4 * samples.work(8)), [&](Index begin, Index end) {
-        detail::for_each_row(samples, all.part(begin, end - begin), [&](Index i, const auto& row) {
+    detail::for_each_row_in_parallel(
+        samples, {samples.size()}, 4 * detail::work_of(samples, 8), [&](Index i, const auto& row) {
             std::uint64_t hash = 0;
             row.for_each([&](Index j, T x) { hash += detail::entry_hash(j, static_cast<double>(x)); });
-            hashes[detail::extent(begin + i)] = {hash, static_cast<int>(begin + i)};
+            hashes[detail::extent(i)] = {hash, static_cast<int>(i)};
         });
-    });
     return detail::first_with_each_hash(hashes, samples.size());
 }
 
