@@ -2,10 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <span>
 
-#include "config.hpp"
+#include "pack.hpp"
 
 namespace perceptron::kernels {
 
@@ -23,15 +24,37 @@ struct Node {
 /// Moves the rows whose value is at most the threshold to the front, and returns how many they are. Both
 /// sides keep their order. It takes no branch, as which side a row is on cannot be foreseen.
 template <class T>
-std::size_t part_rows(std::span<int> rows, const T* values, T threshold, int* spare) {
+std::size_t part_rows(std::span<int> rows, const T* values, Index stride, T threshold, int* spare) {
     std::size_t below = 0;
     for (std::size_t i = 0; i < rows.size(); ++i) {
         const int row = spare[i - below] = rows[i];
         rows[below] = row;
-        below += values[row] <= threshold ? 1U : 0U;
+        below += values[row * stride] <= threshold ? 1U : 0U;
     }
     std::copy_n(spare, rows.size() - below, rows.subspan(below).begin());
     return below;
+}
+
+/// For each of four splits, how many of these rows lie above it.
+template <class T>
+PERCEPTRON_INLINE void count_above(std::span<const int> rows, const T* values, Index stride,
+                                   const std::array<Node<T>, 4>& splits, float* counts) {
+    if constexpr (own_lanes<T> == 4) {
+        using V = Pack<T, 4>;
+        const auto [a, b, c, d] = splits;
+        const V thresholds{a.threshold, b.threshold, c.threshold, d.threshold};
+        Pack<int, 4> sums{};
+        for (const int row : rows) {
+            const T* const x = values + row * stride;
+            sums -= V{x[a.input], x[b.input], x[c.input], x[d.input]} > thresholds;
+        }
+        for (int i = 0; i < 4; ++i) counts[i] = static_cast<float>(sums[i]);
+    } else {
+        for (const Node<T>& split : splits) {
+            const auto above = [&](int row) { return values[row * stride + split.input] > split.threshold; };
+            *counts++ = static_cast<float>(std::count_if(rows.begin(), rows.end(), above));
+        }
+    }
 }
 
 /// Some trees, whose nodes are numbered together. `units` has the number of each leaf.

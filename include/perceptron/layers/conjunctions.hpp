@@ -18,11 +18,10 @@ public:
         *this = {};
         inputs_ = examples.samples.inputs();
         // The trees draw on a part of the samples that fits a cache.
-        std::vector<int> pool = detail::some_of_every_class(examples, detail::TreePool<T>::size_for(inputs_));
+        const std::vector<int> pool =
+            detail::some_of_every_class(examples, detail::TreePool<T>::size_for(inputs_));
         detail::require_finite(examples.samples, detail::Order::of(pool));
-        const auto by_label = [&](int a, int b) { return examples.labels[a] < examples.labels[b]; };
-        std::stable_sort(pool.begin(), pool.end(), by_label);
-        detail::TreePool<T> drawn_from{detail::transposed(examples.samples, pool), {}, examples.classes};
+        detail::TreePool<T> drawn_from{examples.samples.matrix(pool), {}, examples.classes};
         for (const int sample : pool) drawn_from.labels.push_back(examples.labels[sample]);
 
         Random seeds{seed};

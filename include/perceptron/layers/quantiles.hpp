@@ -12,7 +12,7 @@ RowMatrix<T> sorted_inputs(const Examples<T>& examples) {
     const Index most = std::clamp<Index>((Index{1} << 17) / examples.samples.inputs(), 256, 2048);
     const std::vector<int> some = examples.some(most);
     require_finite(examples.samples, Order::of(some));
-    RowMatrix<T> sorted = transposed(examples.samples, some);
+    RowMatrix<T> sorted = examples.samples.matrix(some).transpose();
     each_in_parallel(sorted.rows(), Order{sorted.size()}.work(30 * nanosecond),
                      [&](Index j) { std::sort(&sorted(j, 0), &sorted(j, 0) + sorted.cols()); });
     return sorted;

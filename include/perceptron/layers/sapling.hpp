@@ -13,7 +13,7 @@ namespace perceptron::detail {
 /// The samples that trees draw on.
 template <std::floating_point T>
 struct TreePool {
-    RowMatrix<T> values;  ///< a row for each input
+    RowMatrix<T> values;
     std::vector<int> labels;
     Index classes;
 
@@ -55,14 +55,13 @@ private:
         nodes_[extent(node)] = {split->input, next, split->threshold};
         nodes_.resize(nodes_.size() + 2);
         spare_.resize(rows.size());
-        const std::size_t below =
-            kernels::part_rows(rows, &pool_.values(split->input, 0), split->threshold, spare_.data());
+        const std::size_t below = kernels::part_rows(rows, &pool_.values(0, split->input),
+                                                     pool_.values.cols(), split->threshold, spare_.data());
         branch(next, rows.first(below), depth - 1);
         branch(next + 1, rows.subspan(below), depth - 1);
     }
 
-    /// By Gini's measure. Each candidate lies between two samples of different classes, on an input where
-    /// they differ.
+    /// By Gini's measure.
     std::optional<kernels::Node<T>> best_split(std::span<const int> all) {
         if (all.size() < fewest_to_split || label(all.front()) == label(all.back())) return std::nullopt;
         classes_.clear();
@@ -71,53 +70,68 @@ private:
                 std::partition_point(first, all.end(), [&](int row) { return label(row) == label(*first); });
             classes_.emplace_back(std::exchange(first, last), last);
         }
-        // So many of each class are enough to tell a good split.
-        const std::size_t judges = 4 + 128 / classes_.size();
-
+        draw_candidates(all);
         std::optional<kernels::Node<T>> best;
         float best_purity = 0;
-        const int candidates = 4 + static_cast<int>(2 * std::sqrt(pool_.values.rows()));
-        std::array<int, 2> pair{};
-        for (int tried = 0, draws = 0, misses = 0; tried < candidates && draws < 6 * candidates; ++draws) {
-            if (misses++ % 8 == 0) {
-                const std::span<const int> own = classes_[random_.below(classes_.size())];
-                const std::size_t place = random_.below(all.size() - own.size());
-                pair = {own[random_.below(own.size())],
-                        all[&all[place] < own.data() ? place : place + own.size()]};
+        for (std::size_t first = 0; first < candidates_.size(); first += 4) {
+            std::array<kernels::Node<T>, 4> splits{};
+            for (std::size_t i = 0; i < 4; ++i)
+                splits[i] = candidates_[std::min(first + i, candidates_.size() - 1)];
+            std::size_t which = 0;
+            if (const float purity = purities(splits).maxCoeff(&which); purity > best_purity) {
+                best_purity = purity;
+                best = splits[which];
             }
-            const auto input = static_cast<int>(random_.below(extent(pool_.values.rows())));
-            const std::span<const T> values = span_of(pool_.values.row(input));
-            const T a = values[extent(pair[0])];
-            const T b = values[extent(pair[1])];
-            if (a == b) continue;
-            ++tried;
-            misses = 0;
-            const T middle = a / 2 + b / 2;
-            const T threshold = middle < std::max(a, b) ? middle : std::min(a, b);
-            std::array<float, 2> sizes{};
-            std::array<float, 2> squares{};
-            for (const std::span<const int> members : classes_) {
-                const std::span<const int> some = members.first(std::min(judges, members.size()));
-                int count = 0;
-                for (const int row : some) count += values[extent(row)] > threshold ? 1 : 0;
-                const auto size = static_cast<float>(members.size());
-                const float above = static_cast<float>(count) * size / static_cast<float>(some.size());
-                sizes = {sizes[0] + above, sizes[1] + size - above};
-                squares = {squares[0] + above * above, squares[1] + (size - above) * (size - above)};
-            }
-            if (std::min(sizes[0], sizes[1]) < 2) continue;
-            const float purity = squares[0] / sizes[0] + squares[1] / sizes[1];
-            if (purity <= best_purity) continue;
-            best_purity = purity;
-            best = {input, 0, threshold};
         }
         return best;
+    }
+
+    /// Each lies between two samples of different classes, on an input where they differ.
+    void draw_candidates(std::span<const int> all) {
+        const Index inputs = pool_.values.cols();
+        const std::size_t wanted = 4 + static_cast<std::size_t>(2 * std::sqrt(inputs));
+        candidates_.clear();
+        for (std::size_t draws = 0; candidates_.size() < wanted && draws < 6 * wanted;) {
+            const std::span<const int> own = classes_[random_.below(classes_.size())];
+            const std::size_t place = random_.below(all.size() - own.size());
+            const auto a = pool_.values.row(own[random_.below(own.size())]);
+            const auto b = pool_.values.row(all[&all[place] < own.data() ? place : place + own.size()]);
+            for (const std::size_t last = std::min(draws + 8, 6 * wanted); draws < last;) {
+                const auto j = static_cast<int>(random_.below(extent(inputs)));
+                ++draws;
+                if (a[j] == b[j]) continue;
+                const T middle = a[j] / 2 + b[j] / 2;
+                candidates_.push_back({j, 0, middle < std::max(a[j], b[j]) ? middle : std::min(a[j], b[j])});
+                break;
+            }
+        }
+    }
+
+    /// Over both sides, Σ (rows of a class)² / rows; or 0 if a side has next to none.
+    Eigen::Array4f purities(const std::array<kernels::Node<T>, 4>& splits) const {
+        // So many of each class are enough to tell a good split.
+        const std::size_t judges = 4 + 128 / classes_.size();
+        Eigen::Array<float, 4, 2> sizes = Eigen::Array<float, 4, 2>::Zero();
+        Eigen::Array<float, 4, 2> squares = sizes;
+        for (const std::span<const int> members : classes_) {
+            const std::span<const int> some = members.first(std::min(judges, members.size()));
+            const auto size = static_cast<float>(members.size());
+            Eigen::Array<float, 4, 2> sides;
+            kernels::count_above(some, pool_.values.data(), pool_.values.cols(), splits, sides.data());
+            sides.col(0) = sides.col(0) * size / static_cast<float>(some.size());
+            sides.col(1) = size - sides.col(0);
+            sizes += sides;
+            squares += sides.square();
+        }
+        const Eigen::Array<float, 4, 2> parts = squares / sizes.max(1);
+        return (sizes.col(0).min(sizes.col(1)) < 2).select(0, parts.col(0) + parts.col(1));
     }
 
     const TreePool<T>& pool_;
     Random random_;
     std::vector<kernels::Node<T>> nodes_{kernels::Node<T>::leaf(0)};
     std::vector<std::span<const int>> classes_;  ///< the rows of each class that is at a node
+    std::vector<kernels::Node<T>> candidates_;
     std::vector<int> spare_;
 };
 

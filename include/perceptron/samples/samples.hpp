@@ -231,17 +231,5 @@ double work_of(const Samples<T>& samples, Index neurons) {
     return values_each(samples) * static_cast<double>(neurons + 8) * (samples.sparse() ? 8 : 1);
 }
 
-/// The samples with these numbers, with a row for each input.
-template <Number T>
-RowMatrix<T> transposed(const Samples<T>& samples, std::span<const int> rows) {
-    const RowMatrix<T> values = samples.matrix(rows);
-    RowMatrix<T> result(values.cols(), values.rows());
-    in_parallel(values.rows(), Order{values.size()}.work(nanosecond), [&](Index begin, Index end) {
-        kernels::transpose(values.data() + begin * values.cols(), values.cols(), end - begin, values.cols(),
-                           result.data() + begin, values.rows());
-    });
-    return result;
-}
-
 }  // namespace detail
 }  // namespace perceptron
