@@ -111,6 +111,33 @@ TEST_CASE("a crew is smaller where its copies of the weights would take much mem
     CHECK(endless(6000000) == 4);
 }
 
+TEST_CASE("batches of sparse samples learn as well where the samples have many inputs in common") {
+    // As domain names do, each sample has one of a few endings, which says nothing of its class.
+    const auto accuracy_with = [](int endings) {
+        Draw draw(13);
+        Rows<float> x = Rows<float>::Zero(12000, 1100);
+        Eigen::VectorXi y(x.rows());
+        const Rows<float> truth = draw.normals<float>(1, x.cols());
+        for (Index i = 0; i < x.rows(); ++i) {
+            for (int word = 0; word < 20; ++word)
+                x(i, draw.between(0, draw.between(0, draw.between(0, 999)))) = 1;
+            y[i] = x.row(i).dot(truth.row(0)) > 0 ? 1 : 0;
+            x.row(i).segment(1000 + 30 * draw.between(0, endings - 1), 30).setOnes();
+        }
+        const auto rows = [&](Index first, Index count) {
+            return SparseBatch::of(Samples<float>("test", x.middleRows(first, count), x.cols()));
+        };
+        SparsePerceptron model(x.cols(), 2);
+        model.fit(rows(0, 8000), y.head(8000), {.scale = false});
+        const Eigen::MatrixXd z = model.scores(rows(8000, 4000));
+        return ((z.col(1).array() > z.col(0).array()).cast<int>() == y.tail(4000).array())
+            .cast<double>()
+            .mean();
+    };
+    // One sample at a time gets 0.92 either way.
+    for (const int endings : {1, 3}) CHECK(accuracy_with(endings) > 0.9);
+}
+
 TEST_CASE("a const model can be shared, and the first bad row is the one that is named") {
     auto data = clouds(6000, 100, 5, 2, 8);
     Model model(100, 5);

@@ -3,7 +3,7 @@
 
 #include "../kernels/sparse_changes.hpp"
 #include "../samples/listed_row.hpp"
-#include "../samples/sparse_batch.hpp"
+#include "batching.hpp"
 #include "trainer.hpp"
 
 namespace perceptron::detail {
@@ -32,24 +32,16 @@ public:
     Stepper stepper;
     int rivals = 1;  ///< a step is never shared
 
-    /// From now on a batch of samples is judged by the same weights, so that threads can share it. Steps for
-    /// one class would overshoot together, so a batch has only a few samples of each.
-    void hire_for(int /*epochs*/) {
-        const Eigen::ArrayXd counts = class_counts(examples_);
-        const double classes = counts.sum() * counts.sum() / counts.square().sum();
-        constexpr double of_each_class = 12;
-        constexpr double fewest_batches = 32;  // in an epoch
-        constexpr double longest = 256;        // longer ones are shared no better
-        batch_ =
-            static_cast<Index>(std::min({of_each_class * classes, counts.sum() / fewest_batches, longest}));
-    }
+    /// From now on a batch of samples is judged by the same weights, so that threads can share it.
+    void hire_for(int /*epochs*/) { batching_ = plan_batches(rows_, examples_, stepper.norm); }
 
     /// Presents each sample of `order` once, and writes its lead to `leads`, if there are any.
     Tally pass(Order order, std::span<float> leads = {}) {
         Tally tally;
         rows_.read_many(order, [&](Index first, Rows rows) {
-            for (Index done = 0; done < size_of(rows); done += batch_) {
-                const Rows some = rows.subspan(extent(done), extent(std::min(batch_, size_of(rows) - done)));
+            for (Index done = 0; done < size_of(rows); done += batching_.size) {
+                const Rows some =
+                    rows.subspan(extent(done), extent(std::min(batching_.size, size_of(rows) - done)));
                 const Order batch = order.part(first + done, size_of(some));
                 score_batch(batch, some);
                 tally += judge_all(batch, some, leads.subspan(leads.empty() ? 0 : extent(first + done)));
@@ -141,15 +133,14 @@ private:
         });
     }
 
-    /// Finds the steps of a batch. All its samples share the biases, so each sees those as the steps before
-    /// it leave them.
+    /// Finds the steps of a batch, in turn.
     Tally judge_all(Order batch, Rows rows, std::span<float> leads) {
         Tally tally;
         changes_.clear();
         moved_.setZero(weights_.neurons());
         for (Index i = 0; i < batch.count; ++i, ++clock_) {
             const Facts& facts = facts_[extent(i)];
-            scores_.row(i) += moved_;
+            scores_.row(i) += batching_.overlap * moved_;
             const Contest contest = judge(span_of(scores_.row(i)), facts.label, 0.0F);
             if (!leads.empty()) leads[extent(i)] = static_cast<float>(contest.lead);
             if (!stepper.due(contest)) continue;
@@ -170,11 +161,11 @@ private:
     kernels::SparseWeights weights_;
     std::optional<kernels::SparseWeights> lag_;  ///< Σ τ Δw
     Index clock_ = 0;
-    Index batch_ = 1;
+    Batching batching_;
 
     RowMatrix<float> scores_;  ///< of a batch
     std::vector<Facts> facts_;
-    Eigen::RowVectorXf moved_;  ///< the biases, by its steps so far
+    Eigen::RowVectorXf moved_;  ///< each class, by its steps so far
     std::vector<kernels::Change> changes_;
 };
 
