@@ -82,29 +82,31 @@ struct Transpose {
     template <int Lanes, class T>
     PERCEPTRON_INLINE static void run(const T* from, Index from_stride, Index lines, Index length, T* to,
                                       Index to_stride) {
-        // It fetches lines that are some way on: the hardware does not foresee the steps between them.
+        // A band of lines at a time, which fills whole cache lines of `to`. The last may overlap the one
+        // before.
+        const Index band = std::min<Index>(16, lines / Lanes * Lanes);
         const std::size_t bytes = detail::extent(from_stride) * sizeof(T);
-        const bool apart = bytes > 1024;
-        const std::size_t later = apart ? 16 * bytes + sizeof(T) * Lanes / 2 : 8192;
-        const Index followed = apart ? lines - 16 - Lanes : lines;
-        // So many lines fill whole cache lines of `to`.
-        constexpr Index band = 2 * widest_bytes / sizeof(T);
-        for (Index first = 0; first < lines; first += band) {
+        for (Index covered = 0; covered < lines; covered += band) {
+            const Index squares = (std::min(band, lines - covered) + Lanes - 1) / Lanes;
+            const Index first = std::min(covered, lines - squares * Lanes);
+            // The hardware does not foresee the steps between lines, so those of a later band are fetched.
+            const std::size_t ahead = bytes <= 1024                     ? 8192
+                                      : covered + band * 3 / 2 <= lines ? 16 * bytes + sizeof(T) * Lanes / 2
+                                                                        : 0;
             for (Index done = 0; done < length; done += Lanes) {
-                for (Index line = first; line < std::min(first + band, lines); line += Lanes) {
-                    const Index i = std::min(line, lines - Lanes);
-                    const Index j = std::min(done, length - Lanes);
-                    const std::size_t ahead = i <= followed ? later : 0;
+                const Index j = std::min(done, length - Lanes);
+                const T* values = from + first * from_stride + j;
+                T* place = to + j * to_stride + first;
+                for (Index i = 0; i < squares; ++i, place += Lanes) {
                     Pack<T, Lanes> square[Lanes];
                     PERCEPTRON_UNROLL
-                    for (Index r = 0; r < Lanes; ++r) {
-                        const T* const values = from + (i + r) * from_stride + j;
+                    for (Index r = 0; r < Lanes; ++r, values = past(values, bytes)) {
                         load(square[r], values);
                         if constexpr (sizeof square[r] >= 32) prefetch(past(values, ahead));
                     }
                     flip<Lanes>(square);
                     PERCEPTRON_UNROLL
-                    for (Index r = 0; r < Lanes; ++r) store(to + (j + r) * to_stride + i, square[r]);
+                    for (Index r = 0; r < Lanes; ++r) store(place + r * to_stride, square[r]);
                 }
             }
         }

@@ -107,7 +107,7 @@ PERCEPTRON_INLINE void prefetch([[maybe_unused]] const void* address) {
 #endif
 }
 
-/// An address to fetch, which need not lie within any object.
+/// An address so many bytes on, which need not lie within any object.
 template <class T>
 PERCEPTRON_INLINE const T* past(const T* address, std::uintptr_t bytes) {
     return reinterpret_cast<const T*>(reinterpret_cast<std::uintptr_t>(address) +
