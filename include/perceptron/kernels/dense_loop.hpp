@@ -65,7 +65,7 @@ public:
             if (leads != nullptr) {
                 done = skim(block, staged ? stride_ : neurons.inputs, leads + first, rivals, step);
             } else if (exact_ == Exact::scan) {
-                done = scan(block, step);
+                done = run_wide<Scan, T, common_path>(neurons.inputs, &block, &step);
             } else if (exact_ == Exact::columns) {
                 const Columns<T> x = as_columns(block, staged ? stride_ : rows.stride);
                 done = run_wide<SweepColumns<T>, T>(lanes, &block, x, &step);
@@ -131,12 +131,9 @@ private:
             if (!run<FindDue, T>(length, &block, length, round == 0 ? leads : nullptr, &due)) return 0;
             for (Index next = 0; next < due.count; ++next) {
                 const Index i = due.rows[next];
-                due.steps[next] = step_for(block.first + i, round, block.labels[i],
-                                           static_cast<int>(due.rival[i]), due.own[i], due.best[i], [&] {
-                                               return is_finite(due.steps[next])
-                                                          ? static_cast<double>(due.steps[next])
-                                                          : squared_norm(block.rows[i], length);
-                                           });
+                due.steps[next] = step_for(
+                    block.first + i, round, block.labels[i], static_cast<int>(due.rival[i]), due.own[i],
+                    due.best[i], [&] { return checked_norm(due.steps[next], block.rows[i], length); });
             }
             run<TakeSteps, T>(length, &block, length, &due);
         }

@@ -93,6 +93,12 @@ PERCEPTRON_NOINLINE double squared_norm(const T* values, Index count) {
     return sum;
 }
 
+/// The same, given the sum in T.
+template <class T>
+PERCEPTRON_INLINE double checked_norm(T sum, const T* values, Index count) {
+    return is_finite(sum) ? static_cast<double>(sum) : squared_norm(values, count);
+}
+
 /// The scores of two or more neurons come in small vectors of this many.
 template <int Lanes>
 inline constexpr int group = Lanes < 4 ? Lanes : 4;

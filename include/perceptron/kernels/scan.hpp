@@ -81,30 +81,29 @@ struct FindShortfall {
     }
 };
 
-struct TakeStep {
-    template <int Lanes, class T>
-    PERCEPTRON_INLINE static void run(const Block<T>* given, Index i, int rival, T step) {
+/// Only from the `common_path` on, as each path takes long to compile. Returns how many rows are done: all,
+/// unless a score is not finite.
+struct Scan {
+    template <int Lanes, class T, class Step>
+    PERCEPTRON_INLINE static Index run(const Block<T>* given, Step* step_for) {
         const Block<T> block = *given;
-        block.template correct<Lanes>(i, rival, step, block.learner.inputs);
+        const Index inputs = block.learner.inputs;
+        for (Shortfall<T> found{};; ++found.row) {
+            const bool finite =
+                with_constant<most_scanned>(block.learner.neurons, [&](auto count) PERCEPTRON_INLINE_LAMBDA {
+                    return run_wide<FindShortfall<count>, T, common_path>(inputs, given, &found);
+                });
+            const Index i = found.row;
+            if (!finite || i == block.count) return i;
+            const T* const row = block.rows[i];
+            const T step =
+                (*step_for)(block.first + i, 0, block.labels[i], found.rival, found.own, found.best,
+                            [&]() PERCEPTRON_INLINE_LAMBDA {
+                                return checked_norm(Dot::run<Lanes>(row, row, inputs), row, inputs);
+                            });
+            block.template correct<Lanes>(i, found.rival, step, inputs);
+        }
     }
 };
-
-/// For rows that fill a vector, from the `common_path` on: each path takes long to compile. Returns how many
-/// are done: all, unless a score is not finite.
-template <class T, class Step>
-Index scan(const Block<T>& block, Step& step_for) {
-    const Index inputs = block.learner.inputs;
-    for (Shortfall<T> found{};; ++found.row) {
-        const bool finite =
-            with_constant<most_scanned>(block.learner.neurons, [&](auto count) PERCEPTRON_INLINE_LAMBDA {
-                return run_wide<FindShortfall<count>, T, common_path>(inputs, &block, &found);
-            });
-        const Index i = found.row;
-        if (!finite || i == block.count) return i;
-        const T step = step_for(block.first + i, 0, block.labels[i], found.rival, found.own, found.best,
-                                [&] { return squared_norm(block.rows[i], inputs); });
-        run_wide<TakeStep, T, common_path>(inputs, &block, i, found.rival, step);
-    }
-}
 
 }  // namespace perceptron::kernels

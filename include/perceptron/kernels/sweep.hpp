@@ -41,9 +41,7 @@ PERCEPTRON_INLINE Index settle(const Block<T>& block, Index start, Index count, 
             multiply(first + i, first, products);
             const T step = step_for(block.first + place, 0, label, rival, scores[label * stride + i],
                                     rival_score, [&]() PERCEPTRON_INLINE_LAMBDA {
-                                        const T norm = products[first + i];
-                                        return is_finite(norm) ? static_cast<double>(norm)
-                                                               : squared_norm(row, block.learner.inputs);
+                                        return checked_norm(products[first + i], row, block.learner.inputs);
                                     });
             const auto follow = [&](int moved, T by) PERCEPTRON_INLINE_LAMBDA {
                 for (Index j = first; j < stride; j += Width) {
