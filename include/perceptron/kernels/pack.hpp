@@ -90,10 +90,11 @@ template <class To, int Lanes, class From>
 PERCEPTRON_INLINE void load_as(Pack<To, Lanes>& pack, const From* from) {
     if constexpr (Lanes == 1) {
         pack = static_cast<To>(*from);
-    } else if constexpr (sizeof(To) == 8 && Lanes == 4) {
-        // GCC would store two halves and load the whole, which stalls.
-        pack = Pack<To, 4>{static_cast<To>(from[0]), static_cast<To>(from[1]), static_cast<To>(from[2]),
-                           static_cast<To>(from[3])};
+    } else if constexpr (std::same_as<From, int> && std::same_as<To, double>) {
+        // From the loop below, GCC would store two halves and load the whole, which stalls.
+        Pack<From, Lanes> whole;
+        load(whole, from);
+        convert_lanes(pack, whole);
     } else {
         To values[Lanes];
         for (int lane = 0; lane < Lanes; ++lane) values[lane] = static_cast<To>(from[lane]);
