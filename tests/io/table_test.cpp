@@ -211,7 +211,7 @@ TEST_CASE("a later file whose columns or rows would slip is refused, or gets a n
     CHECK(gapped.rows() == 4);
     CHECK(gapped.empty == std::vector<Index>{0, 2});
     CHECK_FAILS(learned("sun,calm,no\nrain,wind,yes\nsun,wind,no\n").read(Text("sun\nrain,calm\nsun,calm\n")),
-                "line 1: it has 1 cells");
+                "line 1: it has 1 cell but");
 }
 
 TEST_CASE("quotes that are not RFC 4180's are read where they can mean only one thing") {

@@ -84,7 +84,8 @@ inline std::vector<Index> match_columns(const std::vector<Column>& columns, cons
             widths +=
                 with_label ? std::to_string(next) : ", or " + std::to_string(next) + " without the label";
     }
-    table.fail("it has ", table.used_columns(), " columns, but the model needs ", widths);
+    table.fail("it has ", table.used_columns(), table.used_columns() == 1 ? " column" : " columns",
+               ", but the model needs ", widths);
 }
 
 }  // namespace perceptron::detail

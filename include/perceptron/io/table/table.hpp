@@ -336,7 +336,8 @@ private:
         if (count < layout_.least_width || !std::all_of(cells.begin() + std::min(count, columns()),
                                                         cells.end(), std::mem_fn(&std::string_view::empty))) {
             records.fail(
-                "it has ", count, " cells but the other rows have ", layout_.least_width, ", with ",
+                "it has ", count, count == 1 ? " cell" : " cells", " but the other rows have ",
+                layout_.least_width, ", with ",
                 separator() == '\t' ? "a tab" : cite(std::string(1, separator())), " as the separator",
                 separator() == ' '  ? "; if it holds sentences, put a tab between the label and the text"
                 : count > columns() ? "; a cell that holds the separator needs quotes"
