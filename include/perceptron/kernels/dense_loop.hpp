@@ -16,7 +16,7 @@ namespace perceptron::kernels {
 template <class T>
 class DenseLoop {
 public:
-    static constexpr Index most_rows = 16;  ///< that are scored together
+    static constexpr Index most_rows = most_swept;
 
     /// Weights must be padded with zeros to whole vectors. A null `scaling.centre` leaves the rows as they
     /// are.
@@ -86,7 +86,8 @@ private:
     static Exact exact_for(Index neurons, Index bytes) {
         // A scan reads all the weights for each row, so they must be near, or hardly more than the row.
         const bool few = neurons <= 4 || (neurons <= most_scanned && neurons * bytes <= 40 * 1024);
-        // It also sums across the lanes for each neuron, which takes rows of a few vectors to pay for.
+        // It also sums across the lanes for each neuron, which takes rows of a few vectors to pay for. Rows
+        // shorter than one it cannot read at all.
         if (few && active_path >= common_path && 2 * bytes >= std::max<Index>(neurons, 3) * active_bytes())
             return Exact::scan;
         return bytes <= 256 ? Exact::columns : Exact::rows;

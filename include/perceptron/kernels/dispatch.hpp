@@ -75,7 +75,7 @@ inline constexpr Path common_path =
 #endif
 
 /// Calls `Kernel::run<Lanes>(args...)` with the most lanes of T that the CPU has and `length` fills, but with
-/// no fewer than those of `Least`.
+/// no fewer than those of `Least`, which the caller has made sure of.
 template <class Kernel, class T, Path Least = Path::baseline, class... Args>
 PERCEPTRON_INLINE auto run_wide([[maybe_unused]] Index length, Args... args) {
     constexpr int lanes = own_lanes<T>;

@@ -56,7 +56,7 @@ public:
         const T** next = next_.data();
         for (Index j = 0; j < line; ++j) {
             const T* const run = columns + std::min(j, inputs - 1) * grid.stride + most;
-            for (Index i = line - 1; i < most; i += line) *next++ = run + i;
+            for (Index i = std::min(line, most) - 1; i < most; i += line) *next++ = run + i;
         }
         std::fill(next, next_.end(), next[-1]);
         return {starts_.data(), some, {next_.data(), grid.stride}, stride};

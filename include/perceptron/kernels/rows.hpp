@@ -118,7 +118,7 @@ struct ScoreRows {
 
         constexpr int together = std::min<int>(Lanes, std::bit_floor(unsigned{count}));
         constexpr int whole = count / together * together;
-        T dots[24];
+        T dots[count + Lanes];  // whole packs are stored
         PERCEPTRON_UNROLL
         for (int i = 0; i < whole; i += together) {
             fold_sums<Lanes, together>(sums + i);

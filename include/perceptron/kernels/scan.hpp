@@ -23,13 +23,17 @@ template <int Count>
 struct FindShortfall {
     template <int Lanes, class T>
     PERCEPTRON_INLINE static bool run(const Block<T>* block, Shortfall<T>* found) {
-        // There is a lane for each class. A single output has the first, and the second scores 0.
+        // There is a lane for each class. A single output's sum lands in the first, so its class 0 takes the
+        // second.
         constexpr int together = std::clamp<int>(std::bit_ceil(unsigned{Count}), group<Lanes>, Lanes);
         constexpr int packs = (std::max(Count, 2) + together - 1) / together;
         constexpr int places = packs * together;
         using V = Pack<T, together>;
         const V lowest = std::numeric_limits<T>::lowest() - V{};
         const Neurons<T> neurons = block->learner.view();
+        constexpr int chains = Count == 1   ? 4
+                               : Count <= 3 ? 2
+                                            : 1;  // so that at least four sums are under way
         T biases[places];
         PERCEPTRON_UNROLL
         for (int k = 0; k < places; ++k)
@@ -38,11 +42,8 @@ struct FindShortfall {
         Index i = found->row;
         for (; i < block->count; ++i) {
             Pack<T, Lanes> sums[places] = {};
-            multiply_row<Lanes, Count,
-                         Count == 1   ? 4
-                         : Count <= 3 ? 2
-                                      : 1>(neurons.weights, neurons.stride, block->rows[i], neurons.inputs,
-                                           block->ahead[i], sums);
+            multiply_row<Lanes, Count, chains>(neurons.weights, neurons.stride, block->rows[i],
+                                               neurons.inputs, block->ahead[i], sums);
             const int label = block->labels[i];
             const int own = Count == 1 ? 1 - label : label;
             T scores[places];

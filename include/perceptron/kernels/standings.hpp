@@ -46,7 +46,7 @@ struct Block {
     Index first;        ///< the number of the first row
     Index count;
     T limit;    ///< rows that lead by more may be passed over
-    T* scores;  ///< room for `count` in whole vectors, for each neuron and one more
+    T* scores;  ///< room for those that are scored together, for each neuron and one more
 
     /// Takes a step for row i, of which `length` values can be read.
     template <int Lanes>

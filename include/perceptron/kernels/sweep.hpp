@@ -8,6 +8,9 @@
 
 namespace perceptron::kernels {
 
+/// The most rows that are scored together.
+inline constexpr Index most_swept = 16;
+
 /// Makes the corrections among `count` rows from row `start` on, whose scores are `scores[class * stride +
 /// row]`. `multiply(i, from, products)` sets products[j] = x_i·x_j, for j from `from` up to the stride.
 /// Returns how many rows are done: all, unless a score is not finite.
@@ -37,7 +40,7 @@ PERCEPTRON_INLINE Index settle(const Block<T>& block, Index start, Index count, 
             const Index place = start + first + i;
             const int label = block.labels[place];
             const T* const row = block.rows[place];
-            alignas(widest_bytes) T products[16];
+            alignas(widest_bytes) T products[most_swept];
             multiply(first + i, first, products);
             const T step = step_for(block.first + place, 0, label, rival, scores[label * stride + i],
                                     rival_score, [&]() PERCEPTRON_INLINE_LAMBDA {
@@ -65,7 +68,7 @@ PERCEPTRON_INLINE Index settle(const Block<T>& block, Index start, Index count, 
     return count;
 }
 
-/// For long rows, of which it takes up to 16. The lanes run along the inputs.
+/// For long rows, of which it takes up to `most_swept`. The lanes run along the inputs.
 template <class T>
 struct SweepRows {
     template <int Lanes, class Step>

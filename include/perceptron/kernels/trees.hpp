@@ -43,7 +43,7 @@ PERCEPTRON_INLINE void count_above(std::span<const int> rows, const T* values, I
         using V = Pack<T, 4>;
         const auto [a, b, c, d] = splits;
         const V thresholds{a.threshold, b.threshold, c.threshold, d.threshold};
-        Pack<int, 4> sums{};
+        Pack<Lane<T>, 4> sums{};
         for (const int row : rows) {
             const T* const x = values + row * stride;
             sums -= V{x[a.input], x[b.input], x[c.input], x[d.input]} > thresholds;
