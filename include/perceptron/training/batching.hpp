@@ -6,11 +6,11 @@
 
 namespace perceptron::detail {
 
-/// A step s on x moves the scores of a later y by s (x·y + 1). Within a batch, y sees the mean of that. What
-/// it misses would make the steps overshoot together, so the more x·y varies, the shorter a batch is.
+/// A step s on x moves the scores of a later y by s (x·y + 1). Within a batch, y sees the usual size of that.
+/// What it misses would make the steps overshoot together, so the more x·y varies, the shorter a batch is.
 struct Batching {
     Index size = 1;
-    float overlap = 1;  ///< the mean of x·y + 1
+    float overlap = 1;  ///< the usual x·y + 1
 };
 
 /// x·y for some random pairs of the rows.
@@ -36,15 +36,19 @@ inline Eigen::ArrayXd some_products(SparseReader& rows, std::vector<int> some) {
 inline Batching plan_batches(SparseReader& rows, const Examples<float>& examples, double norm) {
     constexpr double fewest_batches = 32;  // in an epoch
     constexpr double longest = 512;        // longer ones are shared no better
-    const Eigen::ArrayXd products = some_products(rows, examples.some(128));
+    constexpr Index measured = 128;        // samples
+    Eigen::ArrayXd products = some_products(rows, examples.some(measured));
     if (products.size() == 0) return {};
-    const double deviation = std::sqrt((products - products.mean()).square().mean());
+    std::sort(products.begin(), products.end());
+    // The median, or a few large rows would set it for all.
+    const double usual = std::clamp(products[products.size() / 2], 0.0, 1e30);
+    const double deviation = std::sqrt((products - usual).square().mean());
     // A step moves two classes, so only so many of a batch's steps can add up.
     const Eigen::ArrayXd counts = class_counts(examples);
     const double classes = counts.sum() * counts.sum() / counts.square().sum();
     const double steady = classes * norm / std::max(deviation, norm / longest);
     const double size = std::clamp(std::min(steady, counts.sum() / fewest_batches), 1.0, longest);
-    return {static_cast<Index>(size), static_cast<float>(1 + std::max(products.mean(), 0.0))};
+    return {static_cast<Index>(size), static_cast<float>(1 + usual)};
 }
 
 }  // namespace perceptron::detail
