@@ -31,7 +31,10 @@ public:
             all[extent(i)] = std::move(own);
         });
         if (slices > 1) join(all, work);
-        return commonest(all, all[0].most_, least);
+        auto [names, tallies] = commonest(all, all[0].most_, least);
+        std::vector<int> counts(tallies.size());
+        std::transform(tallies.begin(), tallies.end(), counts.begin(), std::mem_fn(&Tally::samples));
+        return {std::move(names), std::move(counts)};
     }
 
     /// Samples come one after the other, each with its own number. `numbers` is working memory.
@@ -42,7 +45,7 @@ public:
             Tally& tally = tallies_[extent(number)];
             tally = {tally.samples + (tally.last != sample ? 1 : 0), sample};
         }
-        if (names_.size() >= 8 * most_) keep(2 * most_, sample);
+        if (names_.size() >= 8 * most_) keep(2 * most_);
     }
 
 private:
@@ -87,7 +90,8 @@ private:
 
     /// Names of one count stay in the order that they came. Most have theirs in common with very many others,
     /// so they are placed by counting.
-    static Result commonest(std::span<const Census> all, Index most, int least) {
+    static std::pair<Dictionary, std::vector<Tally>> commonest(std::span<const Census> all, Index most,
+                                                               int least) {
         const auto for_each = [&](auto visit) {
             for (const Census& own : all) {
                 for (Index number = 0; const Tally& tally : own.tallies_) {
@@ -103,23 +107,17 @@ private:
         });
         std::exclusive_scan(places.rbegin(), places.rend(), places.rbegin(), std::size_t{0});
         std::vector<std::string_view> names(std::min(places[0], extent(most)));
-        std::vector<int> counts(names.size());
+        std::vector<Tally> tallies(names.size());
         for_each([&](const Census& own, Index number, std::size_t samples) {
             const std::size_t place = places[samples]++;
             if (place >= names.size()) return;
             names[place] = own.names_.name(number);
-            counts[place] = static_cast<int>(samples);
+            tallies[place] = own.tallies_[extent(number)];
         });
-        return {Dictionary::of(names), std::move(counts)};
+        return {Dictionary::of(names), std::move(tallies)};
     }
 
-    /// Within sample `last`, of which no name that is kept will count again.
-    void keep(Index most, int last = -1) {
-        auto [names, counts] = commonest({this, 1}, most, 1);
-        names_ = std::move(names);
-        tallies_.clear();
-        for (const int samples : counts) tallies_.push_back({samples, last});
-    }
+    void keep(Index most) { std::tie(names_, tallies_) = commonest({this, 1}, most, 1); }
 
     Index most_;
     Dictionary names_;

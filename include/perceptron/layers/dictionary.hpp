@@ -28,8 +28,7 @@ public:
 
     /// Of these names, which must all differ.
     static Dictionary of(std::span<const std::string_view> names) {
-        if (detail::size_of(names) > most_names)
-            detail::fail("a dictionary has at most ", most_names, " names");
+        check_size(detail::size_of(names));
         Dictionary all;
         all.ends_.reserve(names.size() + 1);
         for (const std::string_view name : names) all.ends_.push_back(all.ends_.back() + name.size());
@@ -84,6 +83,10 @@ public:
     }
 
 private:
+    static void check_size(Index names) {
+        if (names > most_names) detail::fail("a dictionary has at most ", most_names, " names");
+    }
+
     /// Several threads may call `use`.
     void for_each_number(auto use) const {
         detail::in_parallel(size(), detail::Order{size()}.work(10 * detail::nanosecond),
@@ -101,7 +104,7 @@ private:
     }
 
     PERCEPTRON_NOINLINE int append(const Key& key) {
-        if (size() == most_names) detail::fail("a dictionary has at most ", most_names, " names");
+        check_size(size() + 1);
         if (size() == index_.room()) index(3 * size());
         const auto number = static_cast<int>(size());
         ends_.push_back(names_.append(key.prefix).append(key.rest).size());
