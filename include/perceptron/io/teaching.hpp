@@ -26,7 +26,7 @@ enum class Lesson {
     sample,      ///< the fit's own step, made shorter
     correction,  ///< shorter still, since corrections may all pull one way; but rare words take the whole
                  ///< step
-    new_class,   ///< the least step that makes the row right: the class has a long way to go
+    new_class,   ///< the least step that makes the row clearly right: the class has a long way to go
 };
 
 /// How many rows each of the classes that were added after training has been shown.
@@ -59,13 +59,15 @@ struct QuarterStep {
     }
 };
 
-/// A lead to spare carries over to rows that are merely alike. Behind layers, the least step leaves a tie.
+/// That a new class gets, in log-odds. A lead to spare carries over to rows that are merely alike.
+inline constexpr double lead_on_numbers = 1;
+inline constexpr float lead_on_words = 3;
+
 inline void correct_with_lead(Network& network, const Eigen::VectorXd& x, int label) {
-    constexpr double lead = 1;  // in log-odds
     Network dense{network.dense};
-    dense.set_threshold(lead);
+    dense.set_threshold(lead_on_numbers);
     std::visit([&](auto& model) { model.correct(x, label); }, *dense.dense);
-    dense.set_threshold(0);
+    dense.set_threshold(network.output().threshold());
     network.dense = std::move(dense.dense);
 }
 
@@ -83,8 +85,7 @@ inline void teach(Network& network, const Dataset& data, int label, Lesson lesso
         if (lesson == Lesson::correction) network.sparse->learn(x, {label}, QuarterStep{});
         if (lesson == Lesson::correction && network.words)
             network.sparse->correct(x, {label}, 0, [&](Index unit) { return network.words->is_rare(unit); });
-        // A lead to spare carries over to texts that share only some of the words.
-        if (lesson == Lesson::new_class) network.sparse->correct(x, {label}, 3);
+        if (lesson == Lesson::new_class) network.sparse->correct(x, {label}, lead_on_words);
         if (x.entries > 0 || !network.dense) return;
     }
     const Eigen::VectorXd x = samples.matrix(std::array{0}).transpose();

@@ -1,6 +1,8 @@
 // Turns the cells of a table into numbers and words, and holds them.
 #pragma once
 
+#include <unordered_map>
+
 #include "../../samples/order.hpp"
 #include "decimals.hpp"
 #include "options.hpp"
