@@ -157,9 +157,9 @@ struct EveryOther {
 /// `b` the odd. The first rounds stay within 16 bytes and the rest move those whole, as one instruction can.
 template <int Round, int Lanes, class V>
 PERCEPTRON_INLINE void unzip(V& a, V& b) {
-    constexpr int near = std::min<int>(Lanes, 16 * Lanes / sizeof(V));
-    constexpr int run = Round < near ? 1 : near;
-    constexpr int span = Round < near ? near : Lanes;
+    constexpr int within = std::min<int>(Lanes, 16 * Lanes / sizeof(V));
+    constexpr int run = Round < within ? 1 : within;
+    constexpr int span = Round < within ? within : Lanes;
     V even;
     shuffle<EveryOther<run, span, Lanes, 0>>(even, a, b, std::make_integer_sequence<int, Lanes>{});
     shuffle<EveryOther<run, span, Lanes, 1>>(b, a, b, std::make_integer_sequence<int, Lanes>{});

@@ -54,7 +54,7 @@ PERCEPTRON_INLINE void multiply_row(const T* weights, Index stride, const T* row
         do {
             PERCEPTRON_UNROLL
             for (int chain = 0; chain < Chains; ++chain, j += Lanes) {
-                if (chain * sizeof(V) % 64 == 0) ahead.fetch(j);
+                if (chain * int{sizeof(V)} % 64 == 0) ahead.fetch(j);
                 multiply(j, 0, chain == 0 ? sums : more + chain * Width);
             }
         } while (j + Index{Chains} * Lanes <= inputs);
