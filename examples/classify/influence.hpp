@@ -27,7 +27,7 @@ inline std::vector<Influence> strongest_of(std::vector<Influence> all, std::size
 inline std::vector<int> spread_rows(const Dataset& data, Index most) {
     std::vector<int> rows(static_cast<std::size_t>(std::min(most, data.rows())));
     Random random{0};
-    const auto step = static_cast<std::size_t>(data.rows() / std::ssize(rows));
+    const auto step = static_cast<std::size_t>(data.rows() / std::max<Index>(std::ssize(rows), 1));
     for (Index i = 0; int& row : rows)
         row = static_cast<int>(i++ * data.rows() / std::ssize(rows)) + static_cast<int>(random.below(step));
     return rows;
