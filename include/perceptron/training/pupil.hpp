@@ -175,8 +175,8 @@ private:
                 const auto step = [this, first, neurons = shape.count, threshold = pupil_.threshold_](
                                       Index i, int round, int label, int rival, T own, T other,
                                       auto squared_norm) {
-                    return step_for(first + i, round, judge(neurons, label, rival, own, other, threshold),
-                                    squared_norm);
+                    return this->step_for(first + i, round,
+                                          judge(neurons, label, rival, own, other, threshold), squared_norm);
                 };
                 const auto plain = [&](Index i, std::span<const T> values) {
                     present_row(first + i, DenseRow<T>{values});
