@@ -1,5 +1,7 @@
 // With whole numbers all arithmetic is exact, so every path must match the plain loop to the last bit.
 
+#include <perceptron/kernels/asinh.hpp>
+
 #include "../support/checks.hpp"
 #include "../support/reference.hpp"
 
@@ -148,6 +150,19 @@ TEST_CASE("classes with equal weights tie exactly, however the sums round") {
             CHECK(model.predict(x).isZero());
             CHECK(model.predict(Eigen::MatrixXf(x)).isZero());
             for (Index i = 0; i < 20; ++i) CHECK(model.predict(x.row(i)) == 0);
+        });
+    }
+}
+
+TEST_CASE("asinh is the standard one to within rounding, from tiny values to huge") {
+    for (const Index count : {1, 3, 5, 13, 37, 20001}) {
+        const Eigen::ArrayXf sizes = Eigen::ArrayXf::LinSpaced(count, -20, 34).exp();
+        const Eigen::ArrayXf x = sizes * Draw(7).normals<float>(count, 1).array().sign();
+        const Eigen::ArrayXd wanted = x.unaryExpr([](double value) { return std::asinh(value); });
+        on_every_path([&] {
+            Eigen::ArrayXf found = x;
+            kernels::asinh(found.data(), count);
+            CHECK(((found.cast<double>() - wanted).abs() / (1 + wanted.abs())).maxCoeff() < 2e-7);
         });
     }
 }

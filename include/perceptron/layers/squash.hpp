@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../kernels/asinh.hpp"
 #include "quantiles.hpp"
 
 namespace perceptron {
@@ -51,9 +52,7 @@ public:
             units.row(i).array() = ((samples.row(i).array() - median_) * slope_).min(farthest).max(-farthest);
         // All in one run and in float, which fills whole vectors.
         RowMatrix<float> z = units.template cast<float>();
-        Eigen::Map<Eigen::ArrayXf> all(z.data(), z.size());
-        const Eigen::ArrayXf size = (all.abs() + (all.square() + 1).sqrt()).log();
-        all = size.binaryExpr(all, [](float value, float sign) { return std::copysign(value, sign); });
+        kernels::asinh(z.data(), z.size());
         for (Index i = 0; i < samples.rows(); ++i)
             units.row(i).array() = (z.row(i).array().template cast<T>() - mean_) * factor_;
     }
