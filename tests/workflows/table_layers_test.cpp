@@ -57,6 +57,14 @@ TEST_CASE("conjunctions learn thresholds that interact") {
     CHECK(layered_accuracy<TableLayers<>>(data) > 0.95);
 }
 
+TEST_CASE("rounding does not decide which conjunctions a whole number meets") {
+    const auto data = whole_numbers<double>(600, 4, 2, 9);
+    Layered model(4, Model(64, 2), Conjunctions<>{});
+    model.fit(data.x, data.y);
+    for (const double slip : {-1e-6, 1e-6})
+        CHECK(model.scores((data.x.array() + slip).matrix()) == model.scores(data.x));
+}
+
 TEST_CASE("a classifier chooses layers that beat the plain model, and keeps them in its file") {
     const Data data = labelled_by(3000, 8, 4, boxes);
     const Table table(Text(csv_of(data.part(0, 2000))));

@@ -100,11 +100,18 @@ private:
                 const auto j = static_cast<int>(random_.below(extent(inputs)));
                 ++draws;
                 if (a[j] == b[j]) continue;
-                const T middle = a[j] / 2 + b[j] / 2;
-                candidates_.push_back({j, 0, middle < std::max(a[j], b[j]) ? middle : std::min(a[j], b[j])});
+                candidates_.push_back({j, 0, between(std::min(a[j], b[j]), std::max(a[j], b[j]))});
                 break;
             }
         }
+    }
+
+    /// Off the middle: a third value often lies there, as 2 does between 1 and 3, and rounding would choose
+    /// its side.
+    static T between(T low, T high) {
+        constexpr auto share = static_cast<T>(0.4771);
+        const T point = low * (1 - share) + high * share;
+        return point > low && point < high ? point : low;
     }
 
     /// Over both sides, Σ (rows of a class)² / rows; or 0 if a side has next to none.
