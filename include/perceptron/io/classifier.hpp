@@ -181,13 +181,15 @@ public:
         if (answer.stranger) answer.notices.emplace_back("the row is far from every row of training");
         for_each_row(data, [&](Index, std::optional<int> label, std::span<double> z) {
             if ((answer.label = name_of(label))) answer.accepted.insert(*answer.label);
-            const bool any =
-                label && decision_.point && decision_.point->label == OperatingPoint::every_class;
+            const std::vector<std::string>& names = encoding_.classes().names();
+            const Eigen::VectorXd chances =
+                Softmax{}(Eigen::VectorXd::Map(z.data(), detail::size_of(z)).eval(), 0.0);
+            for (Index k = 0; const std::string& name : names)
+                answer.probabilities.emplace_hint(answer.probabilities.end(), name, chances[k++]);
+            if (!label || !decision_.point || decision_.point->label != OperatingPoint::every_class) return;
             const LogOdds odds(z);
-            for (Index k = 0; const std::string& name : encoding_.classes().names()) {
-                answer.probabilities[name] = 1 / (1 + std::exp(-odds(k)));
-                if (any && odds(k) >= decision_.point->cut) answer.accepted.insert(name);
-                ++k;
+            for (Index k = 0; const std::string& name : names) {
+                if (odds(k++) >= decision_.point->cut) answer.accepted.insert(name);
             }
         });
         return answer;
