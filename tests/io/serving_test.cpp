@@ -136,6 +136,16 @@ TEST_CASE("a row is answered by place or by name, with the notices that a file w
     CHECK_FAILS(desk.answer({{"amount", 1}, 2}), "every cell");
 }
 
+TEST_CASE("a gap gets a notice if training had none there, unless its row gets no answer") {
+    const Encoding encoding(Table(Text("x,y,region,label\n1,5,EU,a\n2,,NA,b\n7,3,EU,b\n")));
+    const auto notices = [&](const std::string& rows) {
+        return encoding.read(Text("x,y,region\n" + rows + "1,2,EU\n")).notices;
+    };
+    CHECK(notices("1,?,NA\n,,\n").empty());
+    CHECK(notices("NA,1,EU\n").at(0).starts_with("column 1 ('x') has missing values"));
+    CHECK(notices("?,?,?\n").at(0).starts_with("column 1 ('x') and 1 more have missing values"));
+}
+
 TEST_CASE("an explanation names columns and words, and adds up to the lead") {
     for (const bool linear : {true, false}) {
         const Classifier& desk = trained(linear);

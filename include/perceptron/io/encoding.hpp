@@ -253,14 +253,16 @@ public:
         std::vector<detail::Feed> feeds(columns_.size());
         detail::for_each_column(table, detail::size_of(columns_), [&](Index place) {
             const std::size_t j = detail::extent(place);
-            if (columns_[j].inputs() > 0)
+            if (columns_[j].inputs() > 0) {
                 feeds[j].cells.emplace(columns_[j].read(table, places[j], feeds[j].notices));
+                feeds[j].new_gaps = columns_[j].has_new_gaps(table, places[j]);
+            }
             if (columns_[j].role != Role::label || places[j] < 0) return;
             label(table.text(places[j], detail::spared_word(classes_)), data);
             if (!table.has_header() || !detail::has_names(columns_))
                 check_label_place(table, places[j], data);
         });
-        for (const detail::Feed& feed : feeds) detail::append(data.notices, feed.notices);
+        detail::add_notices(feeds, data.notices);
         detail::encode_rows(columns_, feeds, table.rows(), data);
         std::vector<Index> wordy;
         for (std::size_t j = 0; j < columns_.size(); ++j) {

@@ -10,7 +10,19 @@ namespace perceptron::detail {
 struct Feed {
     std::optional<Cells> cells{};  ///< none if it has no inputs
     std::vector<std::string> notices{};
+    bool new_gaps = false;
 };
+
+/// Gaps get one notice for all the columns, as they often run across a row.
+inline void add_notices(const std::vector<Feed>& feeds, std::vector<std::string>& notices) {
+    for (const Feed& feed : feeds) append(notices, feed.notices);
+    const auto first = std::find_if(feeds.begin(), feeds.end(), std::mem_fn(&Feed::new_gaps));
+    if (first == feeds.end()) return;
+    const auto more = std::count_if(first + 1, feeds.end(), std::mem_fn(&Feed::new_gaps));
+    notices.push_back(first->cells->table.describe(first->cells->place) +
+                      (more > 0 ? " and " + std::to_string(more) + " more have" : " has") +
+                      " missing values where training had none; they count as the mean, or as no category");
+}
 
 /// These columns of a table, as they were written.
 inline Texts texts_of(const Table& table, const std::vector<Index>& columns) {
