@@ -236,6 +236,17 @@ TEST_CASE("a classifier gains a class, and a bad lesson changes nothing") {
     CHECK(desk.predict({"a prize"}) == "spam");
 }
 
+TEST_CASE("an old class wins back at once a row that a new class has taken") {
+    for (const bool linear : {true, false}) {
+        Classifier desk = trained(linear);
+        const std::vector<Cell> usual{120, 380, 500, 12, "home"};
+        desk.learn({100, 400, 500, 12, "home"}, "test");
+        REQUIRE(desk.predict(usual) == "test");
+        CHECK(desk.learn(usual, "fine"));
+        CHECK(desk.predict(usual) == "fine");
+    }
+}
+
 TEST_CASE("integers agree with the model, or there is an error") {
     auto data = clouds(1000, 6, 3, 3, 4);
     data.x.col(0) = data.x.col(0).array() * 1000 + 50000;

@@ -341,7 +341,7 @@ private:
         const Dataset data = encoding_.encode_row(row);
         const std::optional<int> before = classify(data)[0];
         detail::NewClasses counted = new_classes_;
-        detail::teach(network_, data, label, counted.lesson_for(network_, label, lesson));
+        detail::teach(network_, data, label, counted.lesson_for(network_, label, before, lesson));
         new_classes_ = std::move(counted);
         lesson == detail::Lesson::correction ? corrections_.remember(data, 0, label)
                                              : corrections_.forget(data, 0, label);

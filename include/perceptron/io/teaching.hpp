@@ -34,12 +34,14 @@ class NewClasses {
 public:
     void add() { rows_.push_back(0); }
 
-    /// Counts the row. Whole steps on numbers soon do harm to other classes; those on words hardly do.
-    Lesson lesson_for(const Network& network, int label, Lesson usual) {
+    /// Counts a row that got this `answer`. While a class is new, its own rows take whole steps, and so do
+    /// those that it takes from others. On numbers those steps soon do harm; on words they hardly do.
+    Lesson lesson_for(const Network& network, int label, std::optional<int> answer, Lesson usual) {
         const Index whole_steps = network.sparse ? 256 : 32;
-        const Index added = label - (network.classes() - size_of(rows_));
-        if (added < 0 || rows_[extent(added)] >= whole_steps) return usual;
-        ++rows_[extent(added)];
+        const Index trained = network.classes() - size_of(rows_);
+        const auto is_new = [&](int k) { return k >= trained && rows_[extent(k - trained)] < whole_steps; };
+        if (!is_new(label)) return answer && is_new(*answer) ? Lesson::new_class : usual;
+        ++rows_[extent(label - trained)];
         return Lesson::new_class;
     }
 
