@@ -171,7 +171,7 @@ TEST_CASE("raw messages train a classifier, which is saved exactly") {
     }
 }
 
-TEST_CASE("an empty text gets the base rates, and a huge one is refused") {
+TEST_CASE("a text with no known unit gets the base rates, and a huge one is refused") {
     const Classifier spam = Classifier::train({"win a prize", "see you at six", "lunch today?", "call me"},
                                               {"spam", "ham", "ham", "ham"});
     CHECK(spam.predict({"WIN the prize"}) == "spam");
@@ -181,6 +181,23 @@ TEST_CASE("an empty text gets the base rates, and a huge one is refused") {
     CHECK_FAILS(Classifier::train({"a", "b"}, {"x"}), "2 texts but 1 labels");
     CHECK_FAILS(Classifier::train({"a", "b"}, {"x", "x"}), "two classes");
     CHECK(Classifier::train({"", "", ""}, {"x", "y", "y"}).predict({"a"}) == "y");
+}
+
+/// Three rows in ten have this `gap` for a note, and only that shows their kind.
+std::string optional_notes(const std::string& gap) {
+    std::string file = "n,note,kind\n";
+    for (int i = 0; i < 300; ++i)
+        file += std::to_string(i * 7 % 31) + "," +
+                (i % 10 < 3 ? gap + ",silent\n" : "please check my order " + std::to_string(i) + ",wrote\n");
+    return file;
+}
+
+TEST_CASE("a model learns what it means that a text is blank") {
+    const Classifier desk = Classifier::train(Table(Text(optional_notes(""))));
+    CHECK(desk.predict({5, ""}) == "silent");
+    CHECK(desk.predict({5, "check my order"}) == "wrote");
+    CHECK(desk.explain({5, ""}).parts.at(0).kind == Explanation::Part::word);
+    CHECK(Classifier::train({"", "a b", "a c", "b c"}, {"x", "y", "y", "y"}).predict({" "}) == "x");
 }
 
 TEST_CASE("free text is found in a table as people save it") {

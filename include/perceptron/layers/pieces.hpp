@@ -122,6 +122,7 @@ void for_each_piece(std::string_view tidy, std::string_view prefix, auto visit) 
 
 /// The words of a tidy text that a part of it touches. Of a long word, only what lies near.
 inline std::vector<std::string_view> words_under(std::string_view tidy, std::string_view part) {
+    if (part.empty()) return {part};
     std::vector<std::string_view> words;
     const auto first = extent(part.data() - tidy.data());
     for (std::size_t at = first, end = 0; at < first + part.size(); at = end) {
@@ -140,7 +141,8 @@ inline std::vector<std::string_view> words_under(std::string_view tidy, std::str
 class Cutter {
 public:
     /// Calls `visit(keys, room for their numbers)` for the words and pairs, then `end()`, and the same for
-    /// the pieces. The keys point into `tidy()`.
+    /// the pieces. The keys point into `tidy()`. A blank text is one empty word, so that it too can be
+    /// learned.
     void cut(std::string_view text, Index column, auto visit, auto end) {
         std::size_t waiting = 0;
         const auto flush = [&] {
@@ -153,6 +155,7 @@ public:
         };
         std::string prefix = column == 0 ? "w:" : "w" + std::to_string(column + 1) + ":";
         tidy_text(text, tidy_);
+        if (blank()) queue({fnv1a(prefix), prefix, tidy().substr(1)});
         for_each_word(tidy_, prefix, queue);
         flush();
         end();
@@ -163,6 +166,7 @@ public:
     }
 
     std::string_view tidy() const { return tidy_; }
+    bool blank() const { return tidy_.size() == 1; }
 
 private:
     std::string tidy_;

@@ -42,12 +42,12 @@ public:
     }
 
     /// Adds the units of a row that it lacks, as if one text had them, while it has fewer than twice
-    /// `most_units`.
+    /// `most_units`. A blank text is too much like any other to be added.
     void include(const Texts& texts, Index row) {
-        const auto add = [&](Keys keys, std::span<int> numbers) {
-            if (dictionary_.size() < 2 * most_units) dictionary_.add(keys, numbers);
-        };
         detail::Cutter cutter;
+        const auto add = [&](Keys keys, std::span<int> numbers) {
+            if (dictionary_.size() < 2 * most_units && !cutter.blank()) dictionary_.add(keys, numbers);
+        };
         for (Index column = 0; column < columns_; ++column)
             cutter.cut(texts.at(row, column), column, add, [] {});
         counts_.resize(detail::extent(dictionary_.size()), 1);
@@ -61,12 +61,13 @@ public:
     bool strange(const Texts& texts, Index row) const {
         Index all = 0;
         Index unknown = 0;
+        detail::Cutter cutter;
         const auto count = [&](Keys keys, std::span<int> numbers) {
+            if (cutter.blank()) return;
             dictionary_.find(keys, numbers);
             all += detail::size_of(keys);
             unknown += std::count(numbers.begin(), numbers.end(), Dictionary::absent);
         };
-        detail::Cutter cutter;
         for (Index column = 0; column < columns_; ++column)
             cutter.cut(texts.at(row, column).substr(0, 64), column, count, [] {});
         return 10 * unknown > 9 * all;
@@ -81,7 +82,7 @@ public:
     SparseBatch units_of(const Texts& texts) const {
         if (texts.columns() != columns_)
             detail::fail("the samples have ", texts.columns(), " texts each but the model needs ", columns_);
-        return {texts.size(), units(), 5 * texts.bytes(),
+        return {texts.size(), units(), 5 * texts.bytes() + texts.size() * columns_,
                 [this, &texts](detail::Order rows, detail::CompressedCopy<float>& to) {
                     append(texts, rows, to);
                 }};
