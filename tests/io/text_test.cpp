@@ -200,6 +200,15 @@ TEST_CASE("a model learns what it means that a text is blank") {
     CHECK(Classifier::train({"", "a b", "a c", "b c"}, {"x", "y", "y", "y"}).predict({" "}) == "x");
 }
 
+TEST_CASE("a missing text is a blank one, with a notice if training had none") {
+    const Classifier desk = Classifier::train(Table(Text(optional_notes("NA"))));
+    CHECK(to_text(desk) == to_text(Classifier::train(Table(Text(optional_notes(""))))));
+    const Answer answer = load<Classifier>(Text(to_text(desk))).answer({5, "NULL"});
+    CHECK((answer.label == "silent" && answer.notices.empty()));
+    const Encoding full(Table(Text(optional_notes("no more to say"))));
+    CHECK(full.encode_row({5, "NA"}).notices.at(0).starts_with("column 2 has missing values"));
+}
+
 TEST_CASE("free text is found in a table as people save it") {
     const Messages messages(60, 2, 1);
     const std::vector text_last{Role::label, Role::words};

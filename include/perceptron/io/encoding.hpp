@@ -250,13 +250,14 @@ public:
         data.labels.assign(detail::extent(table.rows()), Dataset::unlabelled);
         data.empty = table.kept_empty_rows();
         const std::vector<Index> places = detail::match_columns(columns_, table);
+        const bool lone_text = reads_lines();
         std::vector<detail::Feed> feeds(columns_.size());
         detail::for_each_column(table, detail::size_of(columns_), [&](Index place) {
             const std::size_t j = detail::extent(place);
-            if (columns_[j].inputs() > 0) {
+            if (columns_[j].inputs() > 0)
                 feeds[j].cells.emplace(columns_[j].read(table, places[j], feeds[j].notices));
-                feeds[j].new_gaps = columns_[j].has_new_gaps(table, places[j]);
-            }
+            if (!lone_text && columns_[j].needed() && columns_[j].has_new_gaps(table, places[j]))
+                feeds[j].new_gaps = table.describe(places[j]);
             if (columns_[j].role != Role::label || places[j] < 0) return;
             label(table.text(places[j], detail::spared_word(classes_)), data);
             if (!table.has_header() || !detail::has_names(columns_))

@@ -10,21 +10,23 @@ namespace perceptron::detail {
 struct Feed {
     std::optional<Cells> cells{};  ///< none if it has no inputs
     std::vector<std::string> notices{};
-    bool new_gaps = false;
+    std::string new_gaps{};  ///< the column, if it has gaps where training had none
 };
 
 /// Gaps get one notice for all the columns, as they often run across a row.
 inline void add_notices(const std::vector<Feed>& feeds, std::vector<std::string>& notices) {
-    for (const Feed& feed : feeds) append(notices, feed.notices);
-    const auto first = std::find_if(feeds.begin(), feeds.end(), std::mem_fn(&Feed::new_gaps));
-    if (first == feeds.end()) return;
-    const auto more = std::count_if(first + 1, feeds.end(), std::mem_fn(&Feed::new_gaps));
-    notices.push_back(first->cells->table.describe(first->cells->place) +
-                      (more > 0 ? " and " + std::to_string(more) + " more have" : " has") +
-                      " missing values where training had none; they count as the mean, or as no category");
+    std::vector<std::string> gappy;
+    for (const Feed& feed : feeds) {
+        append(notices, feed.notices);
+        if (!feed.new_gaps.empty()) gappy.push_back(feed.new_gaps);
+    }
+    if (gappy.empty()) return;
+    notices.push_back(
+        gappy[0] + (gappy.size() > 1 ? " and " + std::to_string(gappy.size() - 1) + " more have" : " has") +
+        " missing values where training had none; a number takes its mean, and text counts as nothing");
 }
 
-/// These columns of a table, as they were written.
+/// These columns of a table, as they were written; or blank where they are missing.
 inline Texts texts_of(const Table& table, const std::vector<Index>& columns) {
     Texts texts = Texts::in_columns(size_of(columns));
     Index bytes = 0;
@@ -33,7 +35,10 @@ inline Texts texts_of(const Table& table, const std::vector<Index>& columns) {
     }
     texts.reserve(bytes);
     for (Index i = 0; i < table.rows() && !columns.empty(); ++i) {
-        for (const Index j : columns) texts.add(table.spelled(i, j));
+        for (const Index j : columns) {
+            const std::string text = table.spelled(i, j);
+            texts.add(table.is_missing(text) ? "" : std::string_view(text));
+        }
     }
     return texts;
 }

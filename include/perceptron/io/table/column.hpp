@@ -85,9 +85,8 @@ struct Cells {
 }  // namespace detail
 
 /// A number gives its value. A date gives its days since 1970, weekday and month, and a time its hour. Text
-/// gives a 1 for its category. One more input is 1 where the value is missing, if any was in training. Free
-/// text
-/// (`Role::words`) gives no input: it goes to the words layer as it is.
+/// gives a 1 for its category. One more input is 1 where the value is missing, if any was in training.
+/// Free text (`Role::words`) gives no input: it goes to the words layer as it is.
 struct Column {
     std::string name;
     Role role = Role::unused;
@@ -95,7 +94,7 @@ struct Column {
     Vocabulary categories{};             ///< of a text column
     std::vector<int> category_inputs{};  ///< of each; the rare ones share the last
     Index category_count = 0;            ///< the inputs that they have in all
-    bool gaps = false;                   ///< whether it has an input for a missing value
+    bool gaps = false;                   ///< whether training had a missing value
     bool plain = false;                  ///< as in format version 1: numbers must be bare
     detail::Dress dress{};
     detail::Taming taming{};
@@ -104,7 +103,7 @@ struct Column {
     bool days = false;  ///< whether a date column has these
     bool hours = false;
 
-    Index inputs() const { return own_inputs() + (gaps ? 1 : 0); }
+    Index inputs() const { return own_inputs() + (gaps && role != Role::words ? 1 : 0); }
 
     /// Whether its rare categories share an input, which is then the last of theirs.
     bool pooled() const { return category_count < categories.size(); }
@@ -200,7 +199,13 @@ struct Column {
 
     /// Learns all but its kind from these rows of its training table.
     void learn(const Table& table, Index place, const std::vector<int>& rows) {
-        if (role == Role::words) return;
+        if (role == Role::words) {
+            gaps = std::any_of(rows.begin(), rows.end(), [&](int row) {
+                const int word = table.word(row, place);
+                return word >= 0 && table.is_missing(table.words(place).all()[detail::extent(word)].text);
+            });
+            return;
+        }
         if (role == Role::text) return learn_categories(table, place, rows);
         std::vector<double> values;
         if (role == Role::number) {
@@ -248,6 +253,8 @@ struct Column {
         } else if (role == Role::text) {
             archive.field("text", gaps, category_count);
             archive.list("category-inputs", category_inputs);
+        } else if (role == Role::words) {
+            archive.field("free-text", gaps);
         }
         if (archive.version() == 1) category_count = categories.size();
         std::set<int> used(category_inputs.begin(), category_inputs.end());
