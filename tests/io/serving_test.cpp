@@ -214,6 +214,17 @@ TEST_CASE("a correction is for its own row alone, and for the class that trainin
     CHECK(spam.encoding().classes().names() == std::vector<std::string>{"ham", "spam"});
 }
 
+TEST_CASE("a correction tells apart the categories that have no input of their own") {
+    Classifier desk = Classifier::train(
+        Table(Text(payments(300, 4) + "100,10,110,12,port,fine\n100,10,110,12,ship,fine\n")), {},
+        {.linear = true});
+    const auto row = [](const Cell& place) { return std::vector<Cell>{100, 10, 110, 12, place}; };
+    for (const char* place : {"port", "Lima", "7"}) desk.correct(row(place), "fraud");
+    desk.correct(row("Quito"), "fine");
+    for (const char* place : {"port", "LIMA", "7.0"}) CHECK(desk.predict(row(place)) == "fraud");
+    for (const char* place : {"ship", "Quito", "Oslo", "8", ""}) CHECK(desk.predict(row(place)) == "fine");
+}
+
 TEST_CASE("a classifier gains a class, and a bad lesson changes nothing") {
     for (const bool linear : {true, false}) {
         Classifier desk = trained(linear);

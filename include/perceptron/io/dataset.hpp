@@ -21,6 +21,9 @@ struct Dataset {
     std::vector<std::string> notices;    ///< what a user should know of how it was read
     std::vector<Index> empty{};          ///< rows of empty cells, which get no answer
     Texts texts = Texts::in_columns(0);  ///< the columns of free text
+    /// For each row, a hash of its rare and unseen categories, which the samples do not tell apart. May be
+    /// empty.
+    std::vector<std::uint64_t> rarities{};
 
     Index rows() const {
         return std::visit([](const auto& x) -> Index { return x.rows(); }, samples);

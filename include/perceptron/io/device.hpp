@@ -104,11 +104,18 @@ public:
                         [](const Reading& cell) { return cell.word.empty() && std::isnan(cell.number); }))
             return std::nullopt;
         std::array<double, Inputs> x{};
+        std::uint64_t rarities = 0;
         for (std::size_t j = 0; j < Used; ++j) {
-            if (!encode(all_.columns[j], row[Size == Used ? j : detail::extent(all_.columns[j].place)], x))
-                return std::nullopt;
+            const Column& column = all_.columns[j];
+            const Reading& cell = row[Size == Used ? j : detail::extent(column.place)];
+            const Category* category = category_of(column, cell);
+            if (!encode(column, cell, category, x)) return std::nullopt;
+            if (category != nullptr ? category->input == column.unseen
+                                    : column.input < 0 && !is_missing(cell))
+                rarities += hash_of(static_cast<Index>(j),
+                                    category != nullptr && category->numeric ? category->number : cell);
         }
-        if (const std::optional<int> told = correction_of(x)) return told;
+        if (const std::optional<int> told = correction_of(x, rarities)) return told;
         if (all_.decision.wary() && all_.bounds.exceeded_by([&](int j) { return x[detail::extent(j)]; }))
             return std::nullopt;
         std::array<double, Classes> z{};
@@ -147,14 +154,22 @@ private:
         return found;
     }
 
-    bool encode(const Column& column, const Reading& cell, std::span<double> x) const {
+    bool is_missing(const Reading& cell) const {
+        return cell.word.empty()
+                   ? std::isnan(cell.number)
+                   : std::find(all_.missing.begin(), all_.missing.end(), cell.word) != all_.missing.end();
+    }
+
+    static std::uint64_t hash_of(Index column, const Reading& cell) {
+        return detail::category_hash(column, cell.word, cell.word.empty() ? cell.number : 0);
+    }
+
+    bool encode(const Column& column, const Reading& cell, const Category* category,
+                std::span<double> x) const {
         const auto set = [&](int input, double value) {
             if (input >= 0) x[detail::extent(input)] = value;
         };
-        const Category* category = category_of(column, cell);
-        const bool missing = cell.word.empty() ? std::isnan(cell.number)
-                                               : std::find(all_.missing.begin(), all_.missing.end(),
-                                                           cell.word) != all_.missing.end();
+        const bool missing = is_missing(cell);
         if (category != nullptr) return set(category->input, 1), true;
         set(column.input, column.fill);
         if (missing || column.input < 0) return set(missing ? column.gap : column.unseen, 1), true;
@@ -168,8 +183,8 @@ private:
         return cell.word.empty();
     }
 
-    std::optional<int> correction_of(std::span<const double> x) const {
-        std::uint64_t hash = 0;
+    std::optional<int> correction_of(std::span<const double> x, std::uint64_t rarities) const {
+        std::uint64_t hash = rarities;
         for (std::size_t j = 0; j < x.size() && !all_.corrected.empty(); ++j)
             hash += detail::rounded_hash(static_cast<Index>(j), x[j]);
         const auto found = std::lower_bound(all_.corrected.begin(), all_.corrected.end(), hash);

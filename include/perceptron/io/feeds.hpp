@@ -43,6 +43,31 @@ inline Texts texts_of(const Table& table, const std::vector<Index>& columns) {
     return texts;
 }
 
+/// See `Dataset::rarities`. A device, which has only the columns with inputs, numbers them in the same way.
+inline std::vector<std::uint64_t> rarities_of(const std::vector<Column>& columns,
+                                              const std::vector<Feed>& feeds) {
+    std::vector<std::uint64_t> all;
+    Index used = -1;
+    for (std::size_t j = 0; j < columns.size(); ++j) {
+        if (!feeds[j].cells) continue;
+        ++used;
+        const Cells& cells = *feeds[j].cells;
+        std::vector<std::uint64_t> of_word;
+        for (std::size_t word = 0; word < cells.input_of_word.size(); ++word) {
+            if (cells.input_of_word[word] != columns[j].shared_input()) continue;
+            const std::string& text = cells.text.words.all()[word].text;
+            const std::optional<double> number = parse(text);
+            of_word.resize(cells.input_of_word.size());
+            of_word[word] = category_hash(used, number ? "" : std::string_view(text), number.value_or(0));
+        }
+        if (of_word.empty()) continue;
+        all.resize(cells.text.rows.size());
+        for (std::size_t i = 0; const int word : cells.text.rows)
+            all[i++] += word >= 0 ? of_word[extent(word)] : 0;
+    }
+    return all;
+}
+
 /// Sets the samples of `data`, from a feed for each column.
 inline void encode_rows(const std::vector<Column>& columns, const std::vector<Feed>& feeds, Index rows,
                         Dataset& data) {

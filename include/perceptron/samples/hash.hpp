@@ -29,4 +29,11 @@ inline std::uint64_t rounded_hash(Index input, double value) {
     return entry_hash(input, std::abs(value) < 1e38 ? static_cast<float>(value) : value);
 }
 
+/// Of a column's category: a word in any letter case, or if that is empty, a number. These add up likewise.
+inline std::uint64_t category_hash(Index column, std::string_view word, double number) {
+    std::uint64_t hash = entry_hash(column, number) + static_cast<std::uint64_t>(column);
+    for (const char c : word) hash = Random{hash + static_cast<unsigned char>(c | ' ')}.next();
+    return Random{hash}.next();
+}
+
 }  // namespace perceptron::detail

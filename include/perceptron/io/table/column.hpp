@@ -108,6 +108,9 @@ struct Column {
     /// Whether its rare categories share an input, which is then the last of theirs.
     bool pooled() const { return category_count < categories.size(); }
 
+    /// That of rare and unseen categories, or -1.
+    int shared_input() const { return pooled() ? static_cast<int>(category_count) - 1 : -1; }
+
     /// Whether a later file must have it.
     bool needed() const { return inputs() > 0 || role == Role::words; }
 
@@ -147,8 +150,7 @@ struct Column {
             for (const auto& word : cells.text.words.all()) {
                 const int category = categories.find(word.text);
                 cells.input_of_word.push_back(category >= 0 ? category_inputs[detail::extent(category)]
-                                              : pooled()    ? static_cast<int>(own_inputs()) - 1
-                                                            : -1);
+                                                            : shared_input());
                 if (category >= 0 || std::exchange(told, true)) continue;
                 notices.push_back(
                     table.describe(place) + " has values that training never saw, such as " +
