@@ -98,6 +98,12 @@ TEST_CASE("a stray quote never swallows rows") {
     CHECK(learned(replaced(clean, "blue", "\"a, \"\"b\"\"\nc\"")).input_name(2) == "colour=a, \"b\"\nc");
 }
 
+TEST_CASE("sentences in quotes are one cell, also with as many commas on each line as a row has") {
+    const std::string letter = "Hello,\nit is broken, late, awful";
+    const Table table(Text("a,b,note,kind\n1,2,fine,x\n3,4,\"" + letter + "\",y\n5,6,good,x\n"));
+    CHECK((table.rows() == 3 && table.spelled(1, 2) == letter));
+}
+
 TEST_CASE("a cell that is not a number, or could be two, is named by line and column") {
     for (const char* cell : {"oops", "1e999", "12%", "1.2.3", "0x10"})
         CHECK_FAILS(encoded(numbers(cell)),

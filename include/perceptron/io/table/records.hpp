@@ -133,6 +133,16 @@ private:
         return detail::Split::done;
     }
 
+    /// Whether a blank follows each separator within a cell, unlike those of its record.
+    bool is_prose(std::string_view cell) const {
+        const auto has_tight_separator = [&](std::string_view text) {
+            return std::adjacent_find(text.begin(), text.end(), [&](char c, char next) {
+                       return c == separator_ && static_cast<unsigned char>(next) > ' ';
+                   }) != text.end();
+        };
+        return !has_tight_separator(cell) && has_tight_separator(text_);
+    }
+
     bool next_line() {
         if (put_back_.empty()) return lines_.next(text_);
         text_ = taken_back_ = std::move(put_back_.front());
@@ -170,8 +180,8 @@ private:
         text_ = joined_;
         const detail::Split result = detail::split(text_, separator_, cells_, scratch_);
         // Two columns, and a comma on each of a few lines, is what an address looks like.
-        if (result == detail::Split::done && separators(parts[0]) + 1 == detail::size_of(cells_) &&
-            (cells_.size() > 2 || parts.size() > 3) &&
+        if (result == detail::Split::done && !is_prose(cells_[column - 1]) &&
+            separators(parts[0]) + 1 == detail::size_of(cells_) && (cells_.size() > 2 || parts.size() > 3) &&
             std::all_of(parts.begin(), parts.end(), like_the_first)) {
             fail("column ", column, " has a stray quote: it runs to line ", lines_.number(),
                  ", over lines that look like rows of their own");
