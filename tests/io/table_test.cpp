@@ -88,6 +88,12 @@ TEST_CASE("lines keep their ends straight across the reader's buffers") {
     }
 }
 
+TEST_CASE("a later table may have a needed column twice only if the two agree") {
+    const Encoding encoding = learned("a,b,kind\n1,5,x\n7,2,y\n3,4,x\n");
+    CHECK(dense(encoding.read(Text("a,b,a\n1,2,1\n3,4,3\n"))) == Eigen::Matrix2d{{1, 2}, {3, 4}});
+    CHECK_FAILS(encoding.read(Text("a,b,a\n1,2,1\n3,4,5\n")), "column 1 ('a') and column 3 have one name");
+}
+
 TEST_CASE("a stray quote never swallows rows") {
     CHECK_FAILS(encoded(replaced(clean, "-3,blue", "-3,\"blue")),
                 "line 3: column 3 opens a quote that is never closed");

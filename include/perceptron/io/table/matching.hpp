@@ -45,6 +45,15 @@ inline std::optional<bool> judge_header(const std::vector<Column>& columns, cons
     return std::nullopt;
 }
 
+/// Fails if a spare column has the very name of the one that was chosen, and other cells.
+inline void refuse_rival(const Table& table, Index chosen, Index spare) {
+    for (Index i = 0; i < table.rows() && table.name(spare) == table.name(chosen); ++i) {
+        if (table.spelled(i, spare) != table.spelled(i, chosen))
+            table.fail(table.describe(chosen), " and column ", spare + 1,
+                       " have one name but differ; rename the one that the model is not to read");
+    }
+}
+
 /// For each of the model's columns, its place in the table, or -1.
 inline std::vector<Index> match_columns(const std::vector<Column>& columns, const Table& table) {
     std::vector<Index> places(columns.size(), -1);
@@ -65,6 +74,11 @@ inline std::vector<Index> match_columns(const std::vector<Column>& columns, cons
                            table.is_one_row() ? "; give \"\" for a missing value"
                                               : "; if its first row is data, say so (option: header no)");
             }
+        }
+        for (std::size_t j = 0; j < columns.size(); ++j) {
+            const auto [first, last] = free.equal_range(name_key(columns[j].name));
+            for (auto spare = first; spare != last && columns[j].needed(); ++spare)
+                refuse_rival(table, places[j], spare->second);
         }
         return places;
     }
