@@ -258,6 +258,8 @@ TEST_CASE("a text model reads tables, fastText's lines and plain lines") {
     CHECK(read("text\n\"one,\ntwo\"\n").texts.at(0) == "one,\ntwo");
     CHECK_FAILS(read("label\nclass0\n"), "no column named 'text'");
     CHECK(read("text\none\n\nthree\n").rows() == 3);
+    CHECK(read("text\none\n\nthree\n").empty.empty());
+    CHECK(read("id,text\n1,one\n,\n3,three\n").is_empty(1));
     CHECK(read("question\nis it so?\n", {.header = true}).texts.at(0) == "is it so?");
     CHECK(read("id,question\n1,is it so?\n").notices.size() == 1);
     CHECK(read("yes, it is\nno, it is not\n").notices.empty());

@@ -271,8 +271,8 @@ public:
             if (columns_[j].role == Role::words) wordy.push_back(places[j]);
         }
         data.texts = detail::texts_of(table, wordy);
-        // An empty text has an answer.
-        if (inputs() == 0) data.empty.clear();
+        // An empty text on a line of its own has an answer.
+        if (lone_text && table.columns() == 1) data.empty.clear();
         return data;
     }
 
