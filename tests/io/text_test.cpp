@@ -262,6 +262,10 @@ TEST_CASE("a text model reads tables, fastText's lines and plain lines") {
     CHECK(read("id,text\n1,one\n,\n3,three\n").is_empty(1));
     CHECK(read("question\nis it so?\n", {.header = true}).texts.at(0) == "is it so?");
     CHECK(read("id,question\n1,is it so?\n").notices.size() == 1);
+    CHECK(read("Review\nis it so?\n").notices.size() == 1);
+    CHECK(read("\"one\ntwo\"\nthree\n").notices.size() == 1);
+    CHECK(read("\"one\ntwo\"\nthree\n", {.separator = ','}).rows() == 2);
+    CHECK(read("\"one\" it is\nand \"two\"\n").notices.empty());
     CHECK(read("yes, it is\nno, it is not\n").notices.empty());
     CHECK(read("text\nmore\n", {.lines = true}).rows() == 2);
     CHECK_FAILS(read("__label__a fine\n__label__a __label__b both\n"), "line 2: it has several labels");

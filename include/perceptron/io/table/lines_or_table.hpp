@@ -40,6 +40,22 @@ struct TableSigns {
     }
 };
 
+/// Whether the first line is a usual name for a column of texts, or a quote runs from the start of one line
+/// to the end of another.
+inline bool looks_like_a_column(const std::vector<std::string_view>& lines) {
+    constexpr std::array<std::string_view, 12> names{"text",     "message", "sentence",    "review",
+                                                     "comment",  "content", "body",        "tweet",
+                                                     "question", "query",   "description", "title"};
+    const auto unpaired = [](std::string_view line) {
+        return std::count(line.begin(), line.end(), '"') % 2 == 1;
+    };
+    const auto opens = std::find_if(lines.begin(), lines.end(), unpaired);
+    const auto closes = opens == lines.end() ? opens : std::find_if(opens + 1, lines.end(), unpaired);
+    return (lines.size() > 1 &&
+            std::find(names.begin(), names.end(), lower_case(trimmed(lines[0]))) != names.end()) ||
+           (closes != lines.end() && opens->starts_with('"') && closes->ends_with('"'));
+}
+
 /// The separator if a table starts so, and nothing if each line is a text. A table shows by the model's
 /// column names, or by its classes in their place. What is in doubt gets a notice.
 inline std::optional<char> separator_of_texts(const std::vector<Column>& columns, const Vocabulary& classes,
@@ -68,6 +84,11 @@ inline std::optional<char> separator_of_texts(const std::vector<Column>& columns
         notices.emplace_back(
             "each line is read as one text, though they look like a table without the model's column names; "
             "say which they are (option: lines, or option: separator)");
+    if (!likely && looks_like_a_column(lines))
+        notices.emplace_back(
+            "each line is read as one text, though they look like a column of a table, with a header or "
+            "with cells of several lines; say which they are (option: lines, option: header, or option: "
+            "separator)");
     return std::nullopt;
 }
 
