@@ -127,3 +127,10 @@ TEST_CASE("a model written as source compiles to a constant that predicts") {
     CHECK(corners.predict({{0, 0}, {100, 0}, {0, 100}}) == Eigen::Vector3i(0, 1, 2));
     CHECK(gate.predict({{1, 1}, {0, 1}}) == Eigen::Vector2i(1, -1));
 }
+
+TEST_CASE("an exported classifier keeps each correction to its own row") {
+    CHECK((desk::predict({1, "port"}) == "yes" && desk::predict({1, "LIMA"}) == "yes" &&
+           desk::predict({1, 7}) == "yes"));
+    CHECK((desk::predict({2, "port"}) == "no" && desk::predict({1, "Oslo"}) == "no" &&
+           desk::predict({1, 9}) == "no"));
+}

@@ -1,9 +1,26 @@
-// Trains two models and writes them as a header, for allocation_test.cpp to compile in.
+// Makes three models and writes them as a header, for allocation_test.cpp to compile in.
 
-#include <perceptron/io/source_file.hpp>
-#include <perceptron/workflows/quantize.hpp>
+#include <perceptron/io/export.hpp>
+#include <sstream>
 
 using namespace perceptron;
+
+namespace {
+
+/// It answers "no", but for three corrected rows. The shops "port" and "9" are rare.
+Classifier corrected() {
+    std::stringstream file;
+    file << "n,shop,kind\n1,port,no\n1,9,no\n";
+    for (int i = 0; i < 60; ++i) file << i % 7 << (i % 2 == 0 ? ",mall,no\n" : ",web,yes\n");
+    const Encoding encoding(Table(Source(file, "file")));
+    Classifier::Plain plain(encoding.inputs(), 2);
+    plain.set_bias(Eigen::Vector2d(10, 0));
+    Classifier desk(encoding, plain);
+    for (const char* shop : {"port", "Lima", "7"}) desk.correct({1, shop}, "yes");
+    return desk;
+}
+
+}  // namespace
 
 int main(int /*count*/, char** arguments) {
     MulticlassPerceptron<float> corners(2, 3);
@@ -13,5 +30,5 @@ int main(int /*count*/, char** arguments) {
     replace_file(
         arguments[1],
         to_source(quantize<std::int16_t>(corners, {.largest_input = 100, .input_scale = 100}), "corners") +
-            to_source(gate, "gate"));
+            to_source(gate, "gate") + to_source(corrected(), "desk"));
 }

@@ -52,7 +52,7 @@ private:
     };
 
     static std::uint64_t hash_of(const Dataset& data, Index row, std::uint64_t (*of_entry)(Index, double)) {
-        std::uint64_t hash = row < size_of(data.rarities) ? data.rarities[extent(row)] : 0;
+        std::uint64_t hash = row < size_of(data.rare_hashes) ? data.rare_hashes[extent(row)] : 0;
         std::visit(
             [&]<class Matrix>(const Matrix& x) {
                 if (x.cols() == 0) return;

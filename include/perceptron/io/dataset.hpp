@@ -23,7 +23,7 @@ struct Dataset {
     Texts texts = Texts::in_columns(0);  ///< the columns of free text
     /// For each row, a hash of its rare and unseen categories, which the samples do not tell apart. May be
     /// empty.
-    std::vector<std::uint64_t> rarities{};
+    std::vector<std::uint64_t> rare_hashes{};
 
     Index rows() const {
         return std::visit([](const auto& x) -> Index { return x.rows(); }, samples);

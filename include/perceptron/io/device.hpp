@@ -104,18 +104,15 @@ public:
                         [](const Reading& cell) { return cell.word.empty() && std::isnan(cell.number); }))
             return std::nullopt;
         std::array<double, Inputs> x{};
-        std::uint64_t rarities = 0;
+        std::uint64_t rare_hash = 0;
         for (std::size_t j = 0; j < Used; ++j) {
             const Column& column = all_.columns[j];
             const Reading& cell = row[Size == Used ? j : detail::extent(column.place)];
             const Category* category = category_of(column, cell);
             if (!encode(column, cell, category, x)) return std::nullopt;
-            if (category != nullptr ? category->input == column.unseen
-                                    : column.input < 0 && !is_missing(cell))
-                rarities += hash_of(static_cast<Index>(j),
-                                    category != nullptr && category->numeric ? category->number : cell);
+            rare_hash += rare_hash_of(j, cell, category);
         }
-        if (const std::optional<int> told = correction_of(x, rarities)) return told;
+        if (const std::optional<int> told = correction_of(x, rare_hash)) return told;
         if (all_.decision.wary() && all_.bounds.exceeded_by([&](int j) { return x[detail::extent(j)]; }))
             return std::nullopt;
         std::array<double, Classes> z{};
@@ -160,8 +157,14 @@ private:
                    : std::find(all_.missing.begin(), all_.missing.end(), cell.word) != all_.missing.end();
     }
 
-    static std::uint64_t hash_of(Index column, const Reading& cell) {
-        return detail::category_hash(column, cell.word, cell.word.empty() ? cell.number : 0);
+    /// Its part in `Dataset::rare_hashes`.
+    std::uint64_t rare_hash_of(std::size_t j, const Reading& cell, const Category* category) const {
+        const Column& column = all_.columns[j];
+        const bool rare =
+            category != nullptr ? category->input == column.unseen : column.input < 0 && !is_missing(cell);
+        if (!rare) return 0;
+        const Reading name = category != nullptr && category->numeric ? Reading(category->number) : cell;
+        return detail::category_hash(static_cast<Index>(j), name.word, name.word.empty() ? name.number : 0);
     }
 
     bool encode(const Column& column, const Reading& cell, const Category* category,
@@ -183,8 +186,8 @@ private:
         return cell.word.empty();
     }
 
-    std::optional<int> correction_of(std::span<const double> x, std::uint64_t rarities) const {
-        std::uint64_t hash = rarities;
+    std::optional<int> correction_of(std::span<const double> x, std::uint64_t rare_hash) const {
+        std::uint64_t hash = rare_hash;
         for (std::size_t j = 0; j < x.size() && !all_.corrected.empty(); ++j)
             hash += detail::rounded_hash(static_cast<Index>(j), x[j]);
         const auto found = std::lower_bound(all_.corrected.begin(), all_.corrected.end(), hash);

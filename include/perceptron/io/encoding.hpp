@@ -265,7 +265,7 @@ public:
         });
         detail::add_notices(feeds, data.notices);
         detail::encode_rows(columns_, feeds, table.rows(), data);
-        data.rarities = detail::rarities_of(columns_, feeds);
+        data.rare_hashes = detail::rare_hashes_of(columns_, feeds);
         std::vector<Index> wordy;
         for (std::size_t j = 0; j < columns_.size(); ++j) {
             if (columns_[j].role == Role::words) wordy.push_back(places[j]);

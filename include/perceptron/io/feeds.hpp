@@ -43,9 +43,10 @@ inline Texts texts_of(const Table& table, const std::vector<Index>& columns) {
     return texts;
 }
 
-/// See `Dataset::rarities`. A device, which has only the columns with inputs, numbers them in the same way.
-inline std::vector<std::uint64_t> rarities_of(const std::vector<Column>& columns,
-                                              const std::vector<Feed>& feeds) {
+/// See `Dataset::rare_hashes`. A device, which has only the columns with inputs, numbers them in the same
+/// way.
+inline std::vector<std::uint64_t> rare_hashes_of(const std::vector<Column>& columns,
+                                                 const std::vector<Feed>& feeds) {
     std::vector<std::uint64_t> all;
     Index used = -1;
     for (std::size_t j = 0; j < columns.size(); ++j) {
