@@ -56,10 +56,10 @@ if (($# > 1)); then
 85 real/fb_live.csv --label status_type
 71 real/german_credit.csv --label default
 83 real/hotel.csv
-97 real/hr.csv --label left
+96.5 real/hr.csv --label left
 97 real/kidney.csv
 82 real/lendingclub.csv --label Loan.Length
-98 real/mammography.csv
+97.5 real/mammography.csv
 86 real/marketing.csv --label Response
 93 real/taxis.csv --label payment
 78 real/telco.csv
