@@ -225,6 +225,13 @@ TEST_CASE("a correction tells apart the categories that have no input of their o
     for (const char* place : {"ship", "Quito", "Oslo", "8", ""}) CHECK(desk.predict(row(place)) == "fine");
 }
 
+TEST_CASE("a correction knows in which column each unseen category stands") {
+    Classifier trip = Classifier::train(Table(Text("from,to,kind\nhome,work,early\nwork,home,late\n")));
+    trip.correct({"B1", "A2"}, "late");
+    for (const auto& [from, to] : {std::pair("A2", "B1"), {"B2", "A1"}})
+        CHECK(!trip.corrections().find(trip.encoding().encode_row({from, to}), 0));
+}
+
 TEST_CASE("a classifier gains a class, and a bad lesson changes nothing") {
     for (const bool linear : {true, false}) {
         Classifier desk = trained(linear);

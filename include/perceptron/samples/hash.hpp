@@ -31,7 +31,7 @@ inline std::uint64_t rounded_hash(Index input, double value) {
 
 /// Of a column's category: a word in any letter case, or if that is empty, a number. These add up likewise.
 inline std::uint64_t category_hash(Index column, std::string_view word, double number) {
-    std::uint64_t hash = entry_hash(column, number) + static_cast<std::uint64_t>(column);
+    std::uint64_t hash = entry_hash(column, number) + Random{static_cast<std::uint64_t>(column)}.next();
     for (const char c : word) hash = Random{hash + static_cast<unsigned char>(c | ' ')}.next();
     return Random{hash}.next();
 }
