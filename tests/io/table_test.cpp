@@ -92,6 +92,7 @@ TEST_CASE("a later table may have a needed column twice only if the two agree") 
     const Encoding encoding = learned("a,b,kind\n1,5,x\n7,2,y\n3,4,x\n");
     CHECK(dense(encoding.read(Text("a,b,a\n1,2,1\n3,4,3\n"))) == Eigen::Matrix2d{{1, 2}, {3, 4}});
     CHECK_FAILS(encoding.read(Text("a,b,a\n1,2,1\n3,4,5\n")), "column 1 ('a') and column 3 have one name");
+    CHECK(learned("a,,kind\n1,5,x\n7,2,y\n3,4,x\n").read(Text("a,,kind,\n1,2,x,\n3,4,y,\n")).rows() == 2);
 }
 
 TEST_CASE("a stray quote never swallows rows") {

@@ -47,7 +47,8 @@ inline std::optional<bool> judge_header(const std::vector<Column>& columns, cons
 
 /// Fails if a spare column has the very name of the one that was chosen, and other cells.
 inline void refuse_rival(const Table& table, Index chosen, Index spare) {
-    for (Index i = 0; i < table.rows() && table.name(spare) == table.name(chosen); ++i) {
+    if (spare >= table.used_columns() || table.name(spare) != table.name(chosen)) return;
+    for (Index i = 0; i < table.rows(); ++i) {
         if (table.spelled(i, spare) != table.spelled(i, chosen))
             table.fail(table.describe(chosen), " and column ", spare + 1,
                        " have one name but differ; rename the one that the model is not to read");
