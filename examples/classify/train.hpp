@@ -30,8 +30,7 @@ inline void describe_table(const Table& table, const Encoding& encoding) {
         names[column.role].push_back(column.role == Role::text
                                          ? name + " (" + std::to_string(column.categories.size()) + " values)"
                                          : name);
-        Index missing = 0;
-        for (const auto& word : table.words(j).all()) missing += table.is_missing(word.text) ? word.count : 0;
+        const Index missing = table.gaps(j);
         if (missing > 0 && column.gaps)
             gaps.push_back(std::to_string(missing) + " in " + (column.name.empty() ? "column " : "") + name);
     }

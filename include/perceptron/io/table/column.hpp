@@ -164,11 +164,8 @@ struct Column {
     /// Whether it has missing values at `place`, outside empty rows, where training had none. Format version
     /// 1 did not record that.
     bool has_new_gaps(const Table& table, Index place) const {
-        if (gaps || plain) return false;
-        Index count = 0;
-        for (const detail::WordCounts::Word& word : table.words(place).all())
-            count += table.is_missing(word.text) && categories.find(word.text) < 0 ? word.count : 0;
-        return count > detail::size_of(table.kept_empty_rows());
+        return !gaps && !plain &&
+               table.gaps(place, detail::spared_word(categories)) > detail::size_of(table.kept_empty_rows());
     }
 
     /// Calls `set(input, value)` for a row's inputs, in order. Those that it leaves out are 0.

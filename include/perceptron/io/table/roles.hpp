@@ -107,26 +107,19 @@ inline std::string usual_unit(const Table& table, Index column) {
         ->first;
 }
 
-inline Index filled_cells(const Table& table, Index column) {
-    Index filled = table.numbers(column);
-    for (const WordCounts::Word& word : table.words(column).all())
-        filled += table.is_missing(word.text) ? 0 : word.count;
-    return filled;
-}
-
 /// Whether a tenth of a column's rows hold words that no other has, as new rows then will: categories could
 /// say nothing of those.
 inline bool keeps_changing(const Table& table, Index column) {
     const auto& words = table.words(column).all();
     const auto lone = std::count_if(words.begin(), words.end(),
                                     [](const WordCounts::Word& word) { return word.count == 1; });
-    const Index filled = filled_cells(table, column);
+    const Index filled = table.rows() - table.gaps(column);
     return 10 * lone >= filled && (lone >= 20 || 2 * lone > filled);
 }
 
 /// Sets the role and the format, and returns why the column is left out, if it is.
 inline std::string assign_role(Column& column, const Table& table, Index place, Role declared) {
-    const Index filled = filled_cells(table, place);
+    const Index filled = table.rows() - table.gaps(place);
     if (filled == 0) return "it is empty";
     if (declared == Role::words || (declared == Role::unused && keeps_changing(table, place) &&
                                     has_phrases(table.words(place)) && 2 * table.numbers(place) < filled)) {

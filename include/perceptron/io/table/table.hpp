@@ -128,6 +128,14 @@ public:
         return detail::is_missing(word) || options_.declares_missing(word);
     }
 
+    /// How many cells of a column are missing. `spared` is as for `text`.
+    Index gaps(Index column, std::string_view spared = {}) const {
+        Index count = 0;
+        for (const detail::WordCounts::Word& word : words(column).all())
+            count += is_gap(word.text, spared) ? word.count : 0;
+        return count;
+    }
+
     /// The decimal mark that the options give or the file shows; else 0.
     char decimal_mark() const {
         return options_.decimal != 0          ? options_.decimal
@@ -187,10 +195,9 @@ public:
         detail::TextColumn result;
         const detail::CellGrid::Column& source = at(column);
         std::vector<int> of_word;
-        for (const detail::WordCounts::Word& word : source.words.all()) {
-            const bool missing = is_missing(word.text) && (spared.empty() || word.text != spared);
-            of_word.push_back(missing ? -1 : result.words.add(word.text, word.first_line, word.count));
-        }
+        for (const detail::WordCounts::Word& word : source.words.all())
+            of_word.push_back(
+                is_gap(word.text, spared) ? -1 : result.words.add(word.text, word.first_line, word.count));
         std::map<std::pair<Cell, std::uint8_t>, int> seen;
         result.rows.reserve(detail::extent(rows()));
         for (Index i = 0; i < rows(); ++i) {
@@ -229,6 +236,10 @@ private:
 
     const detail::CellGrid::Column& at(Index column) const { return grid_.column(column); }
     Cell cell(Index row, Index column) const { return grid_.cell(row, column); }
+
+    bool is_gap(const std::string& word, std::string_view spared) const {
+        return is_missing(word) && (spared.empty() || word != spared);
+    }
 
     bool first_row_has_numbers() const {
         for (Index j = 0; j < columns(); ++j) {
