@@ -153,7 +153,7 @@ private:
         const Fence& fence = column.taming;
         return "{" + literal(place) + ", " + literal(number ? group.first : -1) + ", " +
                literal(column.gaps ? group.first + group.count - 1 : -1) + ", " +
-               literal(column.pooled() ? group.first + column.category_count - 1 : -1) + ", " +
+               literal(column.pooled() ? group.first + column.shared_input() : -1) + ", " +
                literal(column.fill) + ", {" + literal(fence.low) + ", " + literal(fence.high) + ", " +
                literal(fence.width) + (fence.holds ? ", true}, " : ", false}, ") + codes + ", " + categories +
                "}";
